@@ -1,0 +1,1 @@
+"""What every other layer shares: array types, errors, parts, lanes and random numbers."""

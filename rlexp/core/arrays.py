@@ -1,0 +1,21 @@
+"""Array types, and the legend for the shapes given in docstrings.
+
+L  lanes: one for each run of each configuration in a batch
+A  actions, or 1 when state values are learned
+N  dimensions of an observation
+F  features of a state; K of them are active when they are sparse
+D  weights of one lane
+S  states of a finite task, or of a sample
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+NO_LANES: Ints = np.zeros(0, np.intp)

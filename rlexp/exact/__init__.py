@@ -1,0 +1,1 @@
+"""Exact answers for finite tasks, as functions of arrays."""
