@@ -1,0 +1,85 @@
+"""Policy iteration, discounted or not. Every value it returns is that of the policy it returns."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rlexp.core.arrays import Floats, Ints
+from rlexp.exact.chains import Chain, Lookahead
+from rlexp.exact.mdp import MDP
+from rlexp.exact.sparse import Solver, identity_minus
+
+TIE = 1e-11
+WARM_UP_WORK = 4e8  # transitions that value iteration may read
+
+
+class PolicyIteration:
+    """Searches the policies that take a chosen action, or with chance `epsilon` a random one."""
+
+    def __init__(self, mdp: MDP, epsilon: float = 0.0) -> None:
+        self.mdp = mdp
+        self.lookahead = Lookahead(mdp)
+        self._epsilon = epsilon
+
+    def chain(self, policy: Ints) -> Chain:
+        table = np.full((self.mdp.states, self.mdp.actions), self._epsilon / self.mdp.actions)
+        table[np.arange(len(policy)), policy] += 1 - self._epsilon
+        return Chain(self.mdp, table)
+
+    def values(self, chain: Chain, gamma: float) -> Floats:
+        """Discounted values or, at gamma 1, the bias: the total reward where the gain is zero."""
+        if gamma == 1:
+            return chain.bias(chain.rewards)
+        return Solver(identity_minus(gamma * chain.transitions)).solve(chain.rewards)
+
+    def best_policy(self, gamma: float, guess: Ints | None = None) -> Ints:
+        """At gamma 1, the policy with the most bias among those with the most gain."""
+        policy = self._warm_up(gamma) if guess is None else guess
+        seen = set()
+        # A policy comes round again when it is the best, or when rounding flips a tie.
+        while (key := hash(policy.tobytes())) not in seen:
+            seen.add(key)
+            policy = self._improved(policy, gamma)
+        return policy
+
+    def _improved(self, policy: Ints, gamma: float) -> Ints:
+        """Switch actions by the first score that can be raised; a later score only breaks ties."""
+        states = np.arange(len(policy))
+        tied = np.ones(self.lookahead.rewards.shape, bool)
+        reward_size = np.abs(self.lookahead.rewards).max()
+        for score in self._scores(self.chain(policy), gamma):
+            current = score[policy, states]
+            tolerance = TIE * (np.abs(current) + reward_size)
+            advantage = np.where(tied, score - current, -np.inf)
+            better = advantage.max(axis=0) > tolerance
+            if better.any():
+                return np.where(better, advantage.argmax(axis=0), policy)
+            tied = advantage >= -tolerance
+        return policy
+
+    def _scores(self, chain: Chain, gamma: float) -> Iterator[Floats]:
+        """At gamma 1, the first three terms of the action values' expansion as γ nears 1.
+
+        The third finds a free loop that beats a costly exit, which ties on the first two.
+        """
+        if gamma == 1:
+            yield self.lookahead.expected(chain.gains(chain.rewards))
+        values = self.values(chain, gamma)
+        yield self.lookahead.backup(values, gamma)
+        if gamma == 1:
+            yield self.lookahead.expected(chain.bias(-values))
+
+    def _warm_up(self, gamma: float) -> Ints:
+        """Value iteration carries news of a far reward one state a sweep, not one a solve."""
+        values = np.zeros(self.mdp.states)
+        sweeps = min(2 * self.mdp.states, int(WARM_UP_WORK / len(self.mdp.state)))
+        episodic = self.mdp.episodic
+        for _ in range(sweeps if self.mdp.actions > 1 else 0):
+            previous, values = values, self.lookahead.backup(values, gamma).max(axis=0)
+            # Without an end, a change that is the same everywhere alters no choice.
+            change = values - previous
+            spread = np.abs(change).max() if episodic else np.ptp(change)
+            if spread <= TIE * np.abs(values).max():
+                break
+        policy: Ints = self.lookahead.backup(values, gamma).argmax(axis=0)
+        return policy
