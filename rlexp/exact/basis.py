@@ -66,7 +66,7 @@ class Basis:
 
 
 def dense(matrix: Matrix) -> Floats:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+    return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
 
 
 def _triangle(rows: Matrix) -> Floats:
@@ -74,7 +74,7 @@ def _triangle(rows: Matrix) -> Floats:
     states, features = rows.shape
     if min(states, features) * features > DENSE_LIMIT**2:
         raise TooManyFeatures(features)
-    triangle = np.zeros((0, features))
+    triangle: Matrix = np.zeros((0, features))
     for first in range(0, states, DENSE_LIMIT):
         block = dense(rows[first : min(first + DENSE_LIMIT, states)])
         triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")

@@ -7,8 +7,11 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from rlexp.core.arrays import Bools, Floats, Ints
+from rlexp.core.errors import InputError
 from rlexp.exact.mdp import MDP
 from rlexp.exact.sparse import Solver, Sparse, identity_minus, inverse_diagonal
+
+LONGEST_STAY = 1e12
 
 
 class Chain:
@@ -24,9 +27,9 @@ class Chain:
         moves = (chance > 0) & (mdp.next_state < states)
         self.start = mdp.start
         self.rewards: Floats = np.bincount(mdp.state, chance * mdp.reward, states).astype(float)
-        self.transitions: Sparse = sparse.csr_array(
-            (chance[moves], (mdp.state[moves], mdp.next_state[moves])), shape=(states, states)
-        )
+        # SciPy keeps the type of the indices, and csgraph and SuperLU work in 32 bits.
+        pairs = (mdp.state[moves].astype(np.int32), mdp.next_state[moves].astype(np.int32))
+        self.transitions: Sparse = sparse.csr_array((chance[moves], pairs), shape=(states, states))
         self._can_end = mdp.state[(chance > 0) & ~moves]
 
     @cached_property
@@ -46,6 +49,10 @@ class Chain:
     @property
     def surely_ends(self) -> bool:
         return not (self.recurrent & self.reachable).any()
+
+    def discounted(self, gamma: float) -> Solver:
+        """I - γP. At gamma 1 no state may be recurrent."""
+        return self._transient if gamma == 1 else Solver(identity_minus(gamma * self.transitions))
 
     def gains(self, rewards: Floats) -> Floats:
         """The long-run mean of `rewards` from each state; 0 from a state that surely ends."""
@@ -120,7 +127,7 @@ class Chain:
         Deleting the anchor instead would be ill-conditioned when it is rarely visited.
         """
         size = len(self._anchor)
-        anchors = sparse.csr_array((np.ones(size), self._anchor, np.arange(size + 1)), (size, size))
+        anchors = sparse.eye_array(size, format="csr")[self._anchor]
         return Solver(identity_minus(self._among(self.recurrent)) + anchors)
 
     @cached_property
@@ -130,7 +137,18 @@ class Chain:
 
     @cached_property
     def _transient(self) -> Solver:
-        return Solver(identity_minus(self._among(~self.recurrent)))
+        solver = Solver(identity_minus(self._among(~self.recurrent)))
+        try:
+            steps = solver.solve(np.ones(np.count_nonzero(~self.recurrent)))
+        except RuntimeError:  # SuperLU met a pivot that rounded to zero
+            steps = np.array([np.inf])
+        if not ((steps > 0) & (steps < LONGEST_STAY)).all():
+            raise InputError(
+                f"The policy takes over {LONGEST_STAY:.0e} steps on average to end or to settle, "
+                "so rounding would swamp the answer. Use a policy that gets there sooner, or set "
+                "gamma below 1 and max_episode_steps."
+            )
+        return solver
 
     def _among(self, states: Bools) -> Sparse:
         return self.transitions if states.all() else self.transitions[states][:, states]

@@ -8,7 +8,7 @@ from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.exact.chains import Chain, Lookahead, normalised
 from rlexp.exact.mdp import MDP
-from rlexp.exact.sparse import Solver, Sparse, identity_minus
+from rlexp.exact.sparse import Solver, Sparse
 
 NEGLIGIBLE = 1e-9
 
@@ -124,4 +124,4 @@ class Evaluation:
                 "reaches the end from every state.",
                 "agent.gamma",
             )
-        return Solver(identity_minus(self.discount * self.transitions))
+        return self._target.discounted(self.discount)

@@ -14,7 +14,7 @@ def nearest_solution(A: Floats, b: Floats, start: Floats) -> Floats:
     Each result is the same to the bit whatever it is stacked with. A system with an entry that
     is not finite gets NaN.
     """
-    finite = np.isfinite(A).all(axis=(-2, -1)) & np.isfinite(b).all(axis=-1)
+    finite = np.asarray(np.isfinite(A).all(axis=(-2, -1)) & np.isfinite(b).all(axis=-1))
     A = np.where(finite[..., None, None], A, 0.0)
     residual = np.where(finite[..., None], b, np.nan) - _times(A, start)
     left, singular, right = np.linalg.svd(A)

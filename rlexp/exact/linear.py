@@ -101,7 +101,9 @@ class LinearFit:
         if self._trace_never_fades(n, lam):
             return None
         basis = self._basis
-        if self._represents_everything:
+        # Off-policy traces also move the offset of differential values, which this would miss.
+        moves_offset = self._differential and self.evaluation.off_policy and lam > 0
+        if self._represents_everything and not moves_offset:
             return self.best_weights()
         system = self._system(n, lam, emphatic)
         one_step = n == 1 and not lam and not self._differential

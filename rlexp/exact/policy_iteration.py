@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from rlexp.core.arrays import Floats, Ints
 from rlexp.exact.chains import Chain, Lookahead
 from rlexp.exact.mdp import MDP
-from rlexp.exact.sparse import Solver, identity_minus
 
 TIE = 1e-11
 WARM_UP_WORK = 4e8  # transitions that value iteration may read
@@ -30,10 +31,12 @@ class PolicyIteration:
         """Discounted values or, at gamma 1, the bias: the total reward where the gain is zero."""
         if gamma == 1:
             return chain.bias(chain.rewards)
-        return Solver(identity_minus(gamma * chain.transitions)).solve(chain.rewards)
+        return chain.discounted(gamma).solve(chain.rewards)
 
     def best_policy(self, gamma: float, guess: Ints | None = None) -> Ints:
         """At gamma 1, the policy with the most bias among those with the most gain."""
+        if self.mdp.actions == 1:
+            return np.zeros(self.mdp.states, np.intp)
         policy = self._warm_up(gamma) if guess is None else guess
         seen = set()
         # A policy comes round again when it is the best, or when rounding flips a tie.
@@ -72,9 +75,12 @@ class PolicyIteration:
     def _warm_up(self, gamma: float) -> Ints:
         """Value iteration carries news of a far reward one state a sweep, not one a solve."""
         values = np.zeros(self.mdp.states)
+        if gamma == 1:
+            # Lean towards the end: a policy that drifts away can last too long to evaluate.
+            values -= np.abs(self.lookahead.rewards).max() * _fewest_steps_to_end(self.mdp)
         sweeps = min(2 * self.mdp.states, int(WARM_UP_WORK / len(self.mdp.state)))
         episodic = self.mdp.episodic
-        for _ in range(sweeps if self.mdp.actions > 1 else 0):
+        for _ in range(sweeps):
             previous, values = values, self.lookahead.backup(values, gamma).max(axis=0)
             # Without an end, a change that is the same everywhere alters no choice.
             change = values - previous
@@ -83,3 +89,11 @@ class PolicyIteration:
                 break
         policy: Ints = self.lookahead.backup(values, gamma).argmax(axis=0)
         return policy
+
+
+def _fewest_steps_to_end(mdp: MDP) -> Floats:
+    """0 from a state that cannot reach it."""
+    pairs = (mdp.next_state.astype(np.int32), mdp.state.astype(np.int32))
+    backward = sparse.csr_array((mdp.probability, pairs), shape=(mdp.states + 1,) * 2)
+    steps = csgraph.dijkstra(backward, indices=mdp.states, unweighted=True)[:-1]
+    return np.where(np.isfinite(steps), steps, 0.0)

@@ -65,7 +65,7 @@ def _factors_stay_sparse(matrix: Sparse) -> bool:
 
 
 def _iterate(matrix: Sparse, b: Floats) -> Floats | None:
-    x = np.zeros(len(b))
+    x: Floats = np.zeros(len(b))
     for _ in range(KRYLOV_RESTARTS):
         # The residual that rounding allows grows with the solution.
         allowed = BACKWARD_ERROR * (np.linalg.norm(b) + np.linalg.norm(x))
