@@ -1,1 +1,72 @@
+"""Fast, careful experiments in reinforcement learning with value-function approximation.
+
+    results = rlexp.run("mc_sarsa")
+    results.summary
+
+The names here are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+_HOMES = {
+    "api.running": ("run", "sweep", "load"),
+    "api.results": ("Results",),
+    "core.errors": ("InputError", "RunError"),
+    "core.parts": ("param", "register"),
+    "core.arrays": ("Floats",),
+    "core.spaces": ("Space",),
+    "envs.base": ("Environment",),
+    "envs.finite": ("FiniteTask",),
+    "features.base": ("Features", "SparseFeatures", "Bounded"),
+    "agents.control": ("Control",),
+    "agents.prediction": ("Prediction",),
+    "agents.rules.base": ("Step",),
+}
+__all__ = [
+    "Bounded",
+    "Control",
+    "Environment",
+    "Features",
+    "FiniteTask",
+    "Floats",
+    "InputError",
+    "Prediction",
+    "Results",
+    "RunError",
+    "Space",
+    "SparseFeatures",
+    "Step",
+    "load",
+    "param",
+    "register",
+    "run",
+    "sweep",
+]
+
+if TYPE_CHECKING:
+    from rlexp.agents.control import Control
+    from rlexp.agents.prediction import Prediction
+    from rlexp.agents.rules.base import Step
+    from rlexp.api.results import Results
+    from rlexp.api.running import load, run, sweep
+    from rlexp.core.arrays import Floats
+    from rlexp.core.errors import InputError, RunError
+    from rlexp.core.parts import param, register
+    from rlexp.core.spaces import Space
+    from rlexp.envs.base import Environment
+    from rlexp.envs.finite import FiniteTask
+    from rlexp.features.base import Bounded, Features, SparseFeatures
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"rlexp.{home}"), name)
+    raise AttributeError(f"module 'rlexp' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

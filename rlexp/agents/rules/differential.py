@@ -1,0 +1,83 @@
+"""The average-reward criterion: rewards count by how far they exceed the average."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlexp.agents.rules.base import Rule, Step
+from rlexp.agents.rules.n_step import NStep
+from rlexp.core.arrays import Array, Floats
+from rlexp.core.lanes import PerLane
+from rlexp.values.base import Values
+
+
+@dataclass
+class AverageReward(PerLane):
+    """The estimate R̄, from the TD error or from the reward (Section 10.3, Exercise 10.8).
+
+    R̄ ← R̄ + β δ      or      R̄ ← R̄ + β (R − R̄)
+
+    The unbiased step size is β / o, where o ← o + β (1 − o) starts at 0 (Exercise 10.9).
+    """
+
+    estimate: Floats
+    beta: Floats
+    from_reward: bool
+    unbiased: bool
+
+    def __post_init__(self) -> None:
+        self.o = np.zeros(len(self.beta))
+
+    def update(self, delta: Floats, alpha: Floats, step: Step) -> None:
+        """`delta` counts only in lanes that learn from it, which are those with an `alpha`."""
+        if self.from_reward:
+            beta, error = step.unless_idle(self.beta), step.weigh(step.reward - self.estimate)
+        else:
+            beta, error = self.beta * (alpha > 0), delta
+        if self.unbiased:
+            self.o += beta * (1 - self.o)
+            beta = beta / np.maximum(self.o, self.beta)
+        self.estimate += beta * error
+
+
+class Differential(Rule):
+    """Differential semi-gradient TD(0), Sarsa and Q-learning (Section 10.3).
+
+    δ = R − R̄ + v̂(S′) − v̂(S)
+    R̄ ← R̄ + β ρ δ
+    w ← w + α ρ δ ∇v̂(S)
+    """
+
+    def __init__(self, values: Values, average: AverageReward) -> None:
+        super().__init__(values)
+        self.average, self.average_reward = average, average.estimate
+
+    def update(self, step: Step) -> None:
+        value, gradient = self.values.at(step.x, step.action)
+        delta = step.weigh(step.reward - self.average.estimate + step.next_value - value)
+        self.average.update(delta, step.alpha, step)
+        gradient.add_to(self.values.w, step.alpha * delta)
+
+
+class DifferentialNStep(NStep):
+    """Differential semi-gradient n-step Sarsa (Section 10.5).
+
+    δ = (R₁ − R̄) + … + (Rₙ − R̄) + v̂(Sₙ) − v̂(S₀)
+    R̄ ← R̄ + β δ
+    w ← w + α δ ∇v̂(S₀)
+    """
+
+    def __init__(self, values: Values, n: int, observation: Array, average: AverageReward) -> None:
+        super().__init__(values, n, observation)
+        self.average, self.average_reward = average, average.estimate
+        self.rewards = np.zeros(self.G.shape)  # how many each slot has: fewer than n after a cut
+
+    def remember(self, step: Step) -> None:
+        self.rewards += self.discount
+        self.rewards[self.slot] = 1.0
+        super().remember(step)
+
+    def error(self, difference: Floats, step: Step) -> Floats:
+        delta: Floats = difference - self.rewards[self.slot] * self.average.estimate
+        self.average.update(delta, self.alpha[self.slot], step)
+        return delta

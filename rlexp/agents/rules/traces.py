@@ -1,0 +1,91 @@
+"""Rules with eligibility traces."""
+
+import numpy as np
+
+from rlexp.agents.rules.base import Rule, Step
+from rlexp.core.arrays import Floats, Ints
+from rlexp.values.base import Gradient, Values
+
+
+class Accumulating(Rule):
+    """Semi-gradient TD(λ) and Sarsa(λ) (Sections 12.2, 12.7 and 12.9).
+
+    z ← ρ (γ λ z + ∇v̂(S))
+    w ← w + α δ z
+    """
+
+    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
+        super().__init__(values)
+        self.add_trace()
+        self.gamma, self.lambda_ = gamma, lambda_
+        self.one = np.ones(len(gamma))
+
+    def update(self, step: Step) -> None:
+        value, gradient = self.values.at(step.x, step.action)
+        delta = step.target - value
+        self.z.decay(step.weigh(self.gamma * self.lambda_))
+        self.mark(gradient, step)
+        self.z.add_to_weights(step.alpha * delta)
+
+    def mark(self, gradient: Gradient, step: Step) -> None:
+        self.z.add(gradient, step.weigh(self.one))
+
+
+class Replacing(Accumulating):
+    """Replacing traces, for binary features (Equation 12.12).
+
+    z ← γ λ z, then zᵢ ← 1 for each active feature i
+    w ← w + α δ z
+    """
+
+    def mark(self, gradient: Gradient, step: Step) -> None:
+        self.z.replace(gradient)
+
+
+class Emphatic(Accumulating):
+    """Emphatic TD(λ), with the same interest in every state (Sections 11.8 and 12.11).
+
+    F ← γ ρ′ F + 1      where ρ′ is the last step's ratio
+    M = λ + (1 − λ) F
+    z ← ρ (γ λ z + M x)
+    w ← w + α δ z
+    """
+
+    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
+        super().__init__(values, gamma, lambda_)
+        self.carried = np.zeros(len(gamma))  # ρ′ F
+
+    def mark(self, gradient: Gradient, step: Step) -> None:
+        F = self.gamma * self.carried + 1
+        M = self.lambda_ + (1 - self.lambda_) * F
+        self.z.add(gradient, step.weigh(M))
+        self.carried = step.weigh(F)
+
+    def restart(self, lanes: Ints) -> None:
+        super().restart(lanes)
+        self.carried[lanes] = 0.0
+
+
+class TrueOnline(Rule):
+    """True online TD(λ) and Sarsa(λ), for linear values (Sections 12.5 and 12.7).
+
+    z ← γ λ z + (1 − α γ λ zᵀx) x
+    w ← w + α (δ + V − V_old) z − α (V − V_old) x
+    V_old ← V′
+    """
+
+    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
+        super().__init__(values)
+        self.add_trace()
+        self.gamma, self.lambda_ = gamma, lambda_
+        self.V_old = np.zeros(len(gamma))
+
+    def update(self, step: Step) -> None:
+        alpha, z = step.alpha, self.z
+        V, x = self.values.at(step.x, step.action)
+        delta = step.target - V
+        z.decay(self.gamma * self.lambda_)
+        z.add(x, 1 - alpha * z.dot(x))
+        z.add_to_weights(alpha * (delta + V - self.V_old))
+        x.add_to(self.values.w, -alpha * (V - self.V_old))
+        self.V_old = step.next_value

@@ -1,0 +1,1 @@
+"""Statistics over stored runs. The run is the unit of every interval."""

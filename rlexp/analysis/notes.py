@@ -1,0 +1,98 @@
+"""What a careful reader should know about a set of results."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rlexp.analysis.summary import Summary, summarize
+from rlexp.envs.gymnasium_task import NATIVE_TWINS
+from rlexp.results.records import Record, naming_keys
+from rlexp.results.stored import Stored
+
+MOST_NAMED = 3  # configurations in one kind of note
+
+
+def notes(stored: Stored) -> list[str]:
+    keys, summaries = naming_keys(stored.records), summarize(stored)
+    found = incomplete(stored)
+    checks: list[Callable[[Summary], str | None]] = [
+        _diverged,
+        _too_large_for_tiles,
+        _cut,
+        _unscored,
+        lambda summary: _growing(stored, summary),
+    ]
+    for check in checks:
+        said = [f"{s.record.title(keys)}: {note}" for s in summaries if (note := check(s))]
+        found += said[:MOST_NAMED]
+        if len(said) > MOST_NAMED:
+            found[-1] += f" Likewise {len(said) - MOST_NAMED} more."
+    return found + list(
+        dict.fromkeys(n for record in stored.records for n in _about_the_task(record))
+    )
+
+
+def incomplete(stored: Stored) -> list[str]:
+    """Runs that are missing, or whose files are not as they were written."""
+    done = sum(len(stored.receipts(record)) for record in stored.records)
+    asked = sum(record.runs for record in stored.records)
+    found = [f"Unfinished: {done:,} of {asked:,} runs are there."] * (done < asked)
+    if damaged := [path for record in stored.records for path in stored.damaged(record)]:
+        others = f" and {len(damaged) - 1} more" * (len(damaged) > 1)
+        found.append(f"Left out as damaged: {damaged[0]}{others}. Running the spec redoes them.")
+    return found
+
+
+def _diverged(summary: Summary) -> str | None:
+    if summary.diverged:
+        return f"{summary.diverged} of {summary.runs} runs diverged, so it has no score."
+    return None
+
+
+def _too_large_for_tiles(summary: Summary) -> str | None:
+    record = summary.record
+    tilings, alpha = record.flat.get("features.tilings", 1), record.flat.get("agent.alpha", 0)
+    if tilings > 1 and alpha * tilings >= 2 and "/" not in record.shown("agent.alpha"):
+        return (
+            f"each update moves a value by {alpha * tilings:g} times its error, since {tilings} "
+            f"tilings add up. Did you mean alpha {record.shown('agent.alpha')}/{tilings}?"
+        )
+    return None
+
+
+def _cut(summary: Summary) -> str | None:
+    if summary.truncated and not summary.diverged:
+        share = f"{summary.truncated:.1%}" if summary.truncated >= 0.001 else "a few"
+        cap = summary.record.settings["max_episode_steps"]
+        return f"{share} of its episodes were cut (max_episode_steps is {cap:,})."
+    return None
+
+
+def _unscored(summary: Summary) -> str | None:
+    unscored = int(np.isnan(summary.scores["mean"]).sum())
+    if unscored and not summary.diverged:
+        metric = summary.record.metric
+        reason = "finished no episode" if metric in ("steps", "return") else f"have no {metric}"
+        return f"{unscored} of {summary.runs} runs {reason}, so it has no score."
+    return None
+
+
+def _growing(stored: Stored, summary: Summary) -> str | None:
+    """Steady growth makes the last tenth's mean 1.9 times the whole run's; faster growth more."""
+    scores = [receipt.scores for receipt in stored.receipts(summary.record).values()]
+    if summary.diverged or not scores or "weight_norm" not in scores[0]:
+        return None
+    watched = [name for name in ("weight_norm", "rmsve") if name in scores[0]]
+    whole, final = np.median([[run[name] for name in watched] for run in scores], axis=0).T
+    if (final > (1.5 if summary.record.predicts else 1.85) * whole).all():
+        return f"weight_norm is still growing ({final[0]:.4g} at the end); it may be diverging."
+    return None
+
+
+def _about_the_task(record: Record) -> Iterator[str]:
+    flat = record.flat
+    if record.predicts and flat["agent.policy"] != flat["agent.behavior"]:
+        policies = (record.shown(f"agent.{key}") for key in ("policy", "behavior"))
+        yield "Learning is off-policy: the target is {} and the behaviour {}.".format(*policies)
+    if (twin := NATIVE_TWINS.get(flat["env.name"])) and not flat["env.from_table"]:
+        yield f"{flat['env.name']} has a native twin that runs many times faster: `env: {twin}`."

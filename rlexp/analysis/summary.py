@@ -1,0 +1,109 @@
+"""Each configuration's scores with their intervals, and rankings by them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from rlexp.analysis.intervals import t_interval
+from rlexp.core.arrays import Floats
+from rlexp.results.records import Record
+from rlexp.results.stored import Stored
+
+By = Literal["mean", "final"]
+STATISTICS = ("runs", "diverged", "truncated", "metric")
+ESTIMATES = tuple(f"{by}{end}" for by in ("mean", "final") for end in ("", "_low", "_high"))
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        """To the digits that the interval supports."""
+        if math.isnan(self.value):
+            return "-"
+        half_width = (self.high - self.low) / 2
+        if not half_width > 1e-9 * abs(self.value) or not 1e-6 < half_width < 1e7:
+            return f"{self.value:.4g}" + (f" ± {half_width:.2g}" if half_width > 0 else "")
+        decimals = max(1 - math.floor(math.log10(half_width)), 0)
+        return f"{self.value:.{decimals}f} ± {half_width:.{decimals}f}"
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """A run that diverged has no score, and then neither has its configuration: a mean over the
+    other runs would flatter it.
+    """
+
+    record: Record
+    run_numbers: list[int]
+    scores: dict[By, Floats]  # one for each run
+    diverged: int
+    truncated: float  # the share of episodes
+
+    @classmethod
+    def of(cls, stored: Stored, record: Record) -> "Summary":
+        receipts = dict(sorted(stored.receipts(record).items()))
+        pairs = [
+            (np.nan,) * 2 if r.diverged else r.scores[record.metric] for r in receipts.values()
+        ]
+        mean, final = np.array(pairs, float).reshape(-1, 2).T
+        episodes = sum(max(r.episodes, r.truncated) for r in receipts.values())
+        return cls(
+            record,
+            list(receipts),
+            {"mean": mean, "final": final},
+            sum(receipt.diverged for receipt in receipts.values()),
+            sum(receipt.truncated for receipt in receipts.values()) / max(episodes, 1),
+        )
+
+    @property
+    def runs(self) -> int:
+        return len(self.run_numbers)
+
+    def estimate(self, by: By) -> Estimate:
+        if not self.runs:
+            return Estimate(math.nan, math.nan, math.nan)
+        return Estimate(*map(float, t_interval(self.scores[by])))
+
+    def shown(self, by: By) -> str:
+        return "diverged" if self.diverged else str(self.estimate(by))
+
+    def row(self, keys: Iterable[str]) -> dict[str, Any]:
+        """As in summary.csv."""
+        record = self.record
+        statistics = self.runs, self.diverged, self.truncated, record.metric
+        return (
+            {"config": record.config}
+            | {key: record.cell(key) for key in keys}
+            | dict(zip(STATISTICS, statistics, strict=True))
+            | dict(zip(ESTIMATES, self.estimate("mean") + self.estimate("final"), strict=True))
+        )
+
+
+def summarize(stored: Stored, records: Iterable[Record] | None = None) -> list[Summary]:
+    return [
+        Summary.of(stored, record) for record in (stored.records if records is None else records)
+    ]
+
+
+def summary_rows(stored: Stored) -> tuple[list[dict[str, Any]], list[str]]:
+    """The rows and columns of summary.csv."""
+    rows = [summary.row(stored.keys) for summary in summarize(stored)]
+    return rows, ["config", *stored.keys, *STATISTICS, *ESTIMATES]
+
+
+def ranked(summaries: Iterable[Summary], by: By) -> list[Summary]:
+    """Best first. Those without a score come last, in the order of how often they diverged."""
+
+    def place(summary: Summary) -> tuple[bool, float]:
+        value = summary.estimate(by).value
+        if math.isnan(value):
+            return True, summary.diverged / max(summary.runs, 1)
+        return False, -value if summary.record.maximize else value
+
+    return sorted(summaries, key=place)

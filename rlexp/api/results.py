@@ -1,0 +1,126 @@
+"""An experiment's results, as DataFrames, arrays and figures."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlexp.analysis.notes import notes
+from rlexp.analysis.summary import By, ranked, summarize, summary_rows
+from rlexp.assembly import build
+from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.errors import InputError
+from rlexp.results.records import Record, comparable
+from rlexp.results.revive import revive
+from rlexp.results.stored import Stored
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ConfigName = str | int | None  # a value of `summary.config`, a row of it, or the only one
+
+
+class Results:
+    def __init__(self, stored: Stored) -> None:
+        self._stored = stored
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self._stored.records)} configurations in {self.path}>"
+
+    @property
+    def path(self) -> Path:
+        return self._stored.path
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        """One row for each configuration, as in summary.csv."""
+        import pandas as pd
+
+        rows, columns = summary_rows(self._stored)
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def curves(self) -> "pd.DataFrame":
+        """Every run's rows, after `config`, the swept keys and `run`."""
+        import pandas as pd
+
+        frames = [self._stored.rows(record) for record in self._stored.records]
+        rows = pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
+        which = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
+        for place, key in enumerate(["config", *self._stored.keys]):
+            # A swept budget must not hide the column of each episode's steps.
+            name = f"budget.{key}" if key in rows else key
+            rows.insert(place, name, self.summary[key].array.take(which))
+        return rows
+
+    @property
+    def notes(self) -> list[str]:
+        """What the command line would point out: divergence, cut episodes and the like."""
+        return notes(self._stored)
+
+    def best(self, by: By = "mean") -> str:
+        """The best configuration, by the whole run's score or by the `final` one."""
+        group, *others = comparable(self._stored.records)
+        if others:
+            raise InputError("these differ in task, budget or metric; load some with `where`")
+        winner = ranked(summarize(self._stored, group), by)[0]
+        if np.isnan(winner.estimate(by).value):
+            raise InputError("no configuration has a score")
+        return winner.record.config
+
+    def arrays(self, config: ConfigName = None, run: int = 0) -> dict[str, Array]:
+        """All that a run saved: `weights`, and any snapshots, visits and greedy scores."""
+        return self._stored.arrays(self._record(config), run)
+
+    def weights(self, config: ConfigName = None, run: int = 0, snapshot: Any = None) -> Floats:
+        """At the end, or at a snapshot as the spec gave it, such as `100` or `"428 steps"`."""
+        record = self._record(config)
+        if snapshot is None:
+            return self.arrays(record.config, run)["weights"]
+        taken = record.settings["snapshots"]
+        for name in (str(snapshot), f"{snapshot} {record.budget.unit}"):
+            if name in taken:
+                weights: Floats = self.arrays(record.config, run)["snapshots"][taken.index(name)]
+                return weights
+        raise InputError(
+            f"there is no snapshot {snapshot}; there are: {', '.join(taken) or 'none'}"
+        )
+
+    def values(
+        self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
+    ) -> Floats:
+        """The learned values of states: numbers on a discrete task, and rows of coordinates on a
+        continuous one. Action values have one more axis, the last, for the action.
+        """
+        record = self._record(config)
+        problem = build.problem(revive(self.path, record))
+        observation, shape = problem.env.space.observations(states)
+        weights = self.weights(record.config, run, snapshot)
+        values: Floats = problem.tabulate(weights[None], observation)[0]
+        state_values = problem.prediction and not problem.prediction.action_values
+        return values.T.reshape(shape if state_values else (*shape, problem.outputs))
+
+    def policy(
+        self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
+    ) -> Ints:
+        """The greedy action in each state; of equally good ones, the first."""
+        if self._record(config).predicts:
+            raise InputError("prediction learns the values of a given policy, not a policy")
+        actions: Ints = self.values(states, config, run, snapshot).argmax(-1)
+        return actions
+
+    def _record(self, config: ConfigName) -> Record:
+        records = self._stored.records
+        if config is None and len(records) == 1:
+            return records[0]
+        if isinstance(config, int | np.integer) and -len(records) <= config < len(records):
+            return records[config]
+        for record in records:
+            if config is not None and config in (record.config, record.label):
+                return record
+        raise InputError(
+            f"say which of the {len(records)} configurations: `config` is a value of "
+            "`summary.config`, such as `results.best()`, or the number of a row"
+        )

@@ -1,0 +1,1 @@
+"""From the names and numbers of a configuration to the parts that they stand for."""

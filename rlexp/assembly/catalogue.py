@@ -1,0 +1,55 @@
+"""Every part that a spec can name. Built-in parts register exactly as a plugin's do."""
+
+from functools import cache
+from typing import Any, Literal
+
+from rlexp.agents import control, prediction
+from rlexp.agents.base import Agent
+from rlexp.assembly.plugins import load_plugins
+from rlexp.core.errors import InputError
+from rlexp.core.parts import Attachment, Part
+from rlexp.envs import (
+    acrobot,
+    cart_pole,
+    chains,
+    cliff_walking,
+    continuing,
+    gymnasium_task,
+    mountain_car,
+    puddle_world,
+    user_mdp,
+)
+from rlexp.envs.base import Environment
+from rlexp.features import bases, groups, matrix, network, tiles
+from rlexp.features.base import Features
+
+Kind = Literal["env", "features", "agent"]
+Catalogue = dict[Kind, dict[str, Any]]
+
+KINDS: dict[Kind, type[Part]] = {"env": Environment, "features": Features, "agent": Agent}
+BUILT_IN = (
+    *(mountain_car, cart_pole, acrobot, puddle_world),
+    *(chains, cliff_walking, continuing, user_mdp, gymnasium_task),
+    *(tiles, groups, bases, network, matrix),
+    *(control, prediction),
+)
+
+
+@cache
+def catalogue(plugins: tuple[Attachment, ...] = ()) -> Catalogue:
+    """The classes of parts, by kind and name."""
+    parts: Catalogue = {kind: {} for kind in KINDS}
+    for module in (*BUILT_IN, *load_plugins(plugins)):
+        for part in vars(module).values():
+            if isinstance(part, type) and issubclass(part, Part) and "name" in vars(part):
+                kind = kind_of(part)
+                if parts[kind].setdefault(part.name, part) is not part:
+                    raise InputError(f"two parts are registered as the {kind} {part.name!r}")
+    return parts
+
+
+def kind_of(part: type[Part]) -> Kind:
+    for kind, base in KINDS.items():
+        if issubclass(part, base):
+            return kind
+    raise InputError(f"{part.name} is neither an agent, nor features, nor an environment")

@@ -1,0 +1,85 @@
+"""A configuration: everything that a run's numbers depend on, except its run number."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from rlexp.core.parts import Attachment, Settings
+from rlexp.problem.problem import Count
+
+# Raise this whenever a change alters any run's numbers, so that old runs are not reused.
+NUMERICS = 1
+
+
+def plain(value: Any) -> Any:
+    """A setting as JSON holds it. A file is known by its content, not by where it lies."""
+    if isinstance(value, Attachment):
+        return {"sha256": value.digest}
+    if isinstance(value, Count):
+        return str(value)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value
+
+
+def fingerprint(value: Any) -> str:
+    return json.dumps(plain(value), sort_keys=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Config:
+    """Each part is its `name` and all its parameters, with the defaults filled in."""
+
+    env: Settings
+    features: Settings
+    agent: Settings
+    budget: Count
+    seed: int = 0
+    max_episode_steps: int | None = None
+    record_every: int | None = None
+    snapshots: tuple[Count, ...] = ()
+    evaluate: int = 0
+    visits: bool = False
+    plugins: tuple[Attachment, ...] = ()
+    code: str | None = None  # which outside code runs the task
+    numerics: int = NUMERICS
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The configuration in the words of a spec."""
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        budget = settings.pop("budget")
+        described: Settings = plain(settings | {budget.unit: budget.number})
+        return described
+
+    @cached_property
+    def name(self) -> str:
+        """The folder's name: readable, safe on every file system, and unique by its hash."""
+        alpha = f"alpha{self.agent['alpha']:.4g}" if "alpha" in self.agent else ""
+        words = self.env.get("id", self.env["name"]), self.features["name"], self.agent["name"]
+        readable = [
+            re.sub(r"[^a-z0-9_.]+", "_", str(word).lower())[:30] for word in (*words, alpha)
+        ]
+        digest = hashlib.sha256(json.dumps(_set(self.settings), sort_keys=True).encode())
+        return "-".join([*filter(None, readable), digest.hexdigest()[:10]]).lstrip(".")
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        values = [
+            value for part in (self.env, self.features, self.agent) for value in part.values()
+        ]
+        return [*self.plugins, *(value for value in values if isinstance(value, Attachment))]
+
+
+def _set(settings: Settings) -> Settings:
+    """Without what is unset, so that a new optional parameter leaves stored runs reusable."""
+    return {
+        key: _set(value) if key in ("env", "features", "agent") else value
+        for key, value in settings.items()
+        if value is not None
+    }

@@ -1,0 +1,146 @@
+"""The commands and their options."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rlexp import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def option(help: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bundled spec's name.")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="An experiment, or a folder of them.")]
+Out = Annotated[
+    Path | None, option("The experiment's folder; default: results/<name>.", metavar="DIR")
+]
+Set = Annotated[
+    list[str] | None,
+    option("Override a key, as in agent.epsilon=0,0.1. Repeatable.", "--set", metavar="KEY=VALUE"),
+]
+Runs = Annotated[str | None, option("Runs of each configuration.", metavar="N")]
+Episodes = Annotated[str | None, option("Each run's budget, in episodes.", metavar="N")]
+Steps = Annotated[str | None, option("Each run's budget, in steps.", metavar="N")]
+Seed = Annotated[str | None, option("The seed.", metavar="N")]
+Workers = Annotated[int | None, option("Processes; default: the usable cores.", metavar="N")]
+Scheduler = Annotated[str | None, option("Run on this Dask scheduler.", metavar="ADDRESS")]
+Plot = Annotated[bool, option("Draw the figures afterwards.", "--plot")]
+DryRun = Annotated[bool, option("Show what would be run, and stop.", "--dry-run")]
+Quiet = Annotated[bool, option("Show no progress or advice.", "--quiet")]
+All = Annotated[bool, option("Use every stored configuration, not the latest command's.", "--all")]
+Where = Annotated[
+    list[str] | None,
+    option("Keep only these, as in agent.name=sarsa. Repeatable.", metavar="KEY=VALUE"),
+]
+
+
+class By(StrEnum):
+    mean = "mean"
+    final = "final"
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        print(f"rlexp {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def rlexp(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Fast, careful experiments in reinforcement learning with value-function approximation.
+
+    Try: rlexp run mc_sarsa --plot
+    """
+
+
+@app.command()
+def run(
+    spec: SpecName,
+    out: Out = None,
+    assignments: Set = None,
+    runs: Runs = None,
+    episodes: Episodes = None,
+    steps: Steps = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plot: Plot = False,
+    dry_run: DryRun = False,
+    quiet: Quiet = False,
+) -> None:
+    """Run every configuration that has no result yet, and print the summary."""
+    options = locals().copy()
+    from rlexp.cli.running import Request
+
+    Request(**options).carry_out()
+
+
+@app.command()
+def sweep(
+    spec: SpecName,
+    alpha: Annotated[
+        str | None,
+        option("Step sizes: 0.1/8,0.2/8, or from:to:count, log-spaced.", metavar="VALUES"),
+    ] = None,
+    by: Annotated[By, option("Rank by the whole run (default), or its last tenth.")] = By.mean,
+    extend: Annotated[
+        bool, option("Widen the range until the best is inside.", "--extend")
+    ] = False,
+    confirm: Annotated[
+        int | None, typer.Option(help="Run the winners on N fresh seeds.", metavar="N", min=1)
+    ] = None,
+    out: Out = None,
+    assignments: Set = None,
+    runs: Runs = None,
+    episodes: Episodes = None,
+    steps: Steps = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plot: Plot = False,
+    dry_run: DryRun = False,
+    quiet: Quiet = False,
+) -> None:
+    """Run a spec over step sizes, rank them, and say which is best."""
+    options = locals().copy()
+    from rlexp.cli.running import Request
+
+    Request(**options).carry_out()
+
+
+@app.command("list")
+def list_parts(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A part or a spec.")] = None,
+    plugins: Annotated[
+        list[str] | None, option("Include this plugin's parts.", "--plugin", metavar="FILE")
+    ] = None,
+) -> None:
+    """List the agents, environments, features and bundled specs, or describe one."""
+    from rlexp.cli.listing import show
+
+    show(name, plugins or [])
+
+
+@app.command()
+def init(name: Annotated[str, typer.Argument(metavar="NAME", help="A bundled spec.")]) -> None:
+    """Copy a bundled spec into the current folder, to edit."""
+    from rlexp.cli.listing import copy_spec
+
+    copy_spec(name)

@@ -1,0 +1,67 @@
+"""`rlexp list` and `rlexp init`."""
+
+from pathlib import Path
+
+import yaml
+
+from rlexp.assembly.catalogue import Catalogue, catalogue
+from rlexp.assembly.plugins import find_plugin
+from rlexp.cli.terminal import print_table, say
+from rlexp.core.errors import InputError
+from rlexp.results.folder import reporting_disk_errors
+from rlexp.spec import spelling
+from rlexp.spec.bundled import bundled_specs
+from rlexp.spec.reference import COLUMNS, about, parameter_rows, sections
+
+
+def show(name: str | None, plugins: list[str]) -> None:
+    parts = catalogue(tuple(find_plugin(plugin, Path()) for plugin in plugins))
+    if name is None:
+        _show_all(parts)
+        return
+    specs, described = bundled_specs(), False
+    for kind, by_name in parts.items():
+        if found := spelling.match(name, by_name):
+            say() if described else None
+            print(f"{found} ({kind})\n\n{about(by_name[found])}\n")
+            rows = parameter_rows(by_name[found].parameters())
+            print_table(COLUMNS, rows) if rows else say("It has no parameters.")
+            described = True
+    if found := spelling.match(name, specs):
+        print(
+            f"\n{found} (bundled spec)\n\n"[not described :] + specs[found].read_text("utf-8"),
+            end="",
+        )
+    elif not described:
+        names = [*(part for by_name in parts.values() for part in by_name), *specs]
+        raise InputError(f"nothing is called {name!r}; {spelling.suggestion(name, names)}")
+
+
+def _show_all(parts: Catalogue) -> None:
+    for title, members in sections(parts).items():
+        say(title)
+        print_table(
+            [], [(name, about(part).split("\n")[0]) for name, part in members.items()], "  "
+        )
+        say()
+    say("Bundled specs")
+    print_table([], [(name, _first_sentence(path)) for name, path in bundled_specs().items()], "  ")
+
+
+def _first_sentence(spec: Path) -> str:
+    description: str = yaml.load(spec.read_bytes(), yaml.CBaseLoader)["description"]
+    return description.replace("? ", "?\n").replace(". ", ".\n").splitlines()[0]
+
+
+def copy_spec(name: str) -> None:
+    specs = bundled_specs()
+    if not (found := spelling.match(name.removesuffix(".yaml"), specs)):
+        raise InputError(f"there is no bundled spec {name!r}; {spelling.suggestion(name, specs)}")
+    copy = Path(specs[found].name)
+    with reporting_disk_errors(copy):
+        try:
+            with copy.open("xb") as file:
+                file.write(specs[found].read_bytes())
+        except FileExistsError:
+            raise InputError(f"{copy} is already here, and is left as it is") from None
+    say(f"Wrote {copy}. Edit it, then: rlexp run {copy} --plot")

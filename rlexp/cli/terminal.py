@@ -1,0 +1,77 @@
+"""Writing to the terminal. Results go to stdout; progress and advice go to stderr."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from time import monotonic
+
+from rlexp.experiment.dispatch import Progress
+
+LINE_SECONDS = 5  # between plain lines of progress
+
+
+def printable(text: str) -> str:
+    """A user's text must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def advise(lines: Iterable[str]) -> None:
+    sys.stdout.flush()
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    lines = [[str(cell) for cell in row] for row in [header, *rows] if row]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say(indent + "  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere a plain line now and then."""
+    if sys.stderr.isatty():
+        yield from _bar()
+        return
+    began = last = monotonic()
+
+    def line(done: float, total: int) -> None:
+        nonlocal last
+        if done and monotonic() - last >= LINE_SECONDS:
+            last = monotonic()
+            left = (last - began) * (total / done - 1)
+            advise([f"{done / total:.0%} of {total:,} runs, about {left:,.0f} s left"])
+
+    yield line
+
+
+def _bar() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), "of {task.total:,} runs,"
+    bar = progress.Progress(
+        *columns,
+        progress.TimeRemainingColumn(),
+        "left",
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,  # a thread of its own would make forking unsafe
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task, last = bar.add_task("", total=0, visible=False), 0.0
+
+    def show(done: float, total: int) -> None:
+        nonlocal last
+        if monotonic() - last > 0.09:
+            last = monotonic()
+            bar.update(task, completed=done, total=total, visible=True, refresh=True)
+
+    with bar:
+        yield show

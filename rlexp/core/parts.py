@@ -1,0 +1,79 @@
+"""Parts: the environments, features and agents that a spec can name.
+
+A part declares each parameter once. Validation, sweeps, `rlexp list` and the reference pages all
+come from that declaration.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any, ClassVar, TypeVar, get_type_hints
+
+from rlexp.core.arrays import Floats
+
+Settings = dict[str, Any]
+REQUIRED: Any = ...
+
+
+@dataclass(frozen=True)
+class Param:
+    default: Any
+    help: str
+    limits: dict[str, float] = field(default_factory=dict)
+    type: Any = None
+    attribute: str = ""
+
+    @cached_property
+    def per_lane(self) -> bool:
+        """Declared as `Floats`: a spec gives one number, and an agent gets one for each lane."""
+        return self.type in (Floats, Floats | None)
+
+
+def param(default: Any, help: str, **limits: float) -> Any:
+    """Declare a parameter. Limits are `gt`, `ge`, `lt`, `le`, `min_length` and `max_length`."""
+    return Param(default, help, limits)
+
+
+class Part:
+    """A parameter `lambda_` has the key `lambda`, so that Python's keywords can be keys."""
+
+    name: ClassVar[str]
+
+    def __init__(self, **settings: Any) -> None:
+        for key, declared in self.parameters().items():
+            setattr(self, declared.attribute, settings.get(key, declared.default))
+
+    @classmethod
+    @cache
+    def parameters(cls) -> dict[str, Param]:
+        return {
+            attribute.rstrip("_"): replace(declared, type=hint, attribute=attribute)
+            for attribute, hint in get_type_hints(cls).items()
+            if isinstance(declared := getattr(cls, attribute, None), Param)
+        }
+
+
+P = TypeVar("P", bound=Part)
+
+
+def register(name: str) -> Callable[[type[P]], type[P]]:
+    """Give a part the name by which specs ask for it."""
+
+    def named(part: type[P]) -> type[P]:
+        part.name = name
+        return part
+
+    return named
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that a spec names. Its content is part of a run's identity and travels to workers."""
+
+    path: str = field(compare=False)
+    content: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()

@@ -1,0 +1,64 @@
+"""What an agent can observe."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlexp.core.arrays import Array, Floats
+from rlexp.core.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Named dimensions with bounds [N, 2].
+
+    A discrete space is observed as a state's number [1, L]. Its states lie on a `grid`, and each
+    is the unit cell around its coordinates, so that tiles and bases apply to it too.
+    """
+
+    names: tuple[str, ...]
+    bounds: Floats
+    grid: tuple[int, ...] = ()
+
+    @classmethod
+    def box(cls, bounds: Mapping[str, Sequence[float]]) -> Self:
+        return cls(tuple(bounds), np.array(list(bounds.values()), float))
+
+    @classmethod
+    def discrete(cls, sizes: Mapping[str, int]) -> Self:
+        bounds = np.array([(-0.5, size - 0.5) for size in sizes.values()])
+        return cls(tuple(sizes), bounds, tuple(sizes.values()))
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.names)
+
+    @property
+    def states(self) -> int:
+        """How many states a discrete space has; 0 if the space is continuous."""
+        return math.prod(self.grid) if self.grid else 0
+
+    def coordinates(self, observation: Array) -> Floats:
+        """Where observations lie [N, L]."""
+        if self.grid:
+            return np.array(np.unravel_index(observation[0], self.grid), float)
+        return observation
+
+    def state_at(self, coordinates: Floats) -> Array:
+        """The numbers [L] of the states at these coordinates."""
+        return np.asarray(np.ravel_multi_index(tuple(coordinates.astype(np.intp)), self.grid))
+
+    def observations(self, states: ArrayLike) -> tuple[Array, tuple[int, ...]]:
+        """A user's array of states as observations [N, L], and the shape that it was in."""
+        given = np.asarray(states, float)
+        if self.grid:
+            if not np.isin(given, np.arange(self.states)).all():
+                raise InputError(f"states are whole numbers from 0 to {self.states - 1}")
+            return given.astype(np.intp).reshape(1, -1), given.shape
+        if given.shape[-1:] != (self.dimensions,):
+            raise InputError(f"a state has {self.dimensions} numbers: {', '.join(self.names)}")
+        return given.reshape(-1, self.dimensions).T.copy(), given.shape[:-1]

@@ -1,0 +1,100 @@
+"""A batch of runs, from its first tick, or a saved one, to its last."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from rlexp.assembly import build
+from rlexp.assembly.config import Config
+from rlexp.core.arrays import Array
+from rlexp.core.clock import Clock
+from rlexp.core.lanes import keep_lanes, restore_lanes, save_lanes
+from rlexp.core.randomness import run_keys
+from rlexp.engine.loop import Loop
+from rlexp.engine.recorder import Run
+
+BLOCK_SECONDS = 0.02  # between looks at the finished lanes
+BYTES_PER_TICK = 150  # copying this much of a lane takes about as long as stepping it
+
+
+class Lane(NamedTuple):
+    config: Config
+    run: int
+
+
+class Batch:
+    """Runs whose configurations have the same structure.
+
+    A lane that is None is padding, which steps along unrecorded. NumPy sums a single column in
+    another order than several, so a batch never has fewer than two lanes.
+    """
+
+    def __init__(
+        self, lanes: Sequence[Lane | None], saved: Mapping[str, Array] | None = None
+    ) -> None:
+        self.lanes = [*lanes, None] if len(lanes) == 1 else list(lanes)
+        model = next(filter(None, lanes))
+        configs, runs = zip(*(lane or model for lane in self.lanes), strict=True)
+        clock = Clock(run_keys([config.seed for config in configs], runs))
+        self.config = model.config
+        with np.errstate(all="ignore"):
+            self.loop = self.make_loop(configs, clock)
+        if saved is not None:
+            restore_lanes(self.loop, saved)
+            self.loop.recorder.lane = np.arange(len(self.lanes))
+        self.loop.recorder.dismiss(np.flatnonzero([lane is None for lane in self.lanes]))
+        self.wasted = 0  # steps of lanes that were already done
+
+    def make_loop(self, configs: Sequence[Config], clock: Clock) -> Loop:
+        problem = build.problem(self.config)
+        return Loop(self.config, problem, clock, partial(build.agent, configs, problem, clock))
+
+    def blocks(self) -> Iterator[list[Run]]:
+        """Step to the end, yielding the newly finished runs many times a second."""
+        clock, recorder, ticks = self.loop.clock, self.loop.recorder, 4
+        try:
+            while not recorder.all_done:
+                began, ticks_run = perf_counter(), min(ticks, recorder.next_check - clock.tick)
+                with np.errstate(all="ignore"):  # divergence is a result, not a warning
+                    self.loop.advance(ticks_run)
+                ticks = int(ticks_run * BLOCK_SECONDS / (perf_counter() - began)) + 1
+                finished, recorder.finished = recorder.finished, []
+                self.wasted += ticks_run * int(np.count_nonzero(clock.done))
+                if self.wasted and not recorder.all_done and self.wasted > self._retiring_cost():
+                    self.retire()
+                yield finished
+        finally:
+            self.loop.simulator.close()
+
+    def run(self) -> list[Run]:
+        """Every run, in the order of the lanes."""
+        return sorted((run for runs in self.blocks() for run in runs), key=lambda run: run.lane)
+
+    def retire(self) -> None:
+        """Drop the lanes that are done."""
+        done = self.loop.clock.done
+        live = np.argsort(done, kind="stable")[: max(np.count_nonzero(~done), 2)]
+        if len(live) < len(done):
+            keep_lanes(self.loop, live, of=len(done))
+        self.wasted = 0
+
+    def save(self) -> tuple[list[Lane | None], dict[str, Array]]:
+        """The arguments for a batch that carries on from here."""
+        self.retire()
+        places = zip(self.loop.recorder.lane, self.loop.clock.done, strict=True)
+        return [None if done else self.lanes[at] for at, done in places], save_lanes(self.loop)
+
+    @property
+    def progress(self) -> float:
+        """The runs done so far, counting parts of runs."""
+        clock, (budget, unit) = self.loop.clock, self.config.budget
+        left = (1 - getattr(clock, unit)[~clock.done] / budget).sum()
+        return len(self.lanes) - self.lanes.count(None) - float(left)
+
+    def _retiring_cost(self) -> float:
+        """In steps of one lane. Waiting until as much has been wasted is never twice too dear."""
+        size = sum(array.nbytes for array in save_lanes(self.loop).values())
+        return size * (1 - float(self.loop.clock.done.mean())) / BYTES_PER_TICK

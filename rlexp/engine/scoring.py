@@ -1,0 +1,63 @@
+"""The errors of prediction. Each row of weights gets the same bits, whatever it is scored with."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from rlexp.core.arrays import Floats
+from rlexp.features.base import Features
+from rlexp.features.network import Network
+from rlexp.problem.prediction import PredictionTask
+from rlexp.problem.problem import Problem
+
+CHUNK_VALUES = 2**16  # scored at a time, to stay in the cache
+
+
+def norms(vectors: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.vecdot(vectors, vectors))
+    return lengths
+
+
+class Scorer:
+    def __init__(self, problem: Problem) -> None:
+        assert problem.prediction is not None
+        self.problem, self.task = problem, problem.prediction
+        self.x = problem.features.of(self.task.truth.observation)
+        self.projected = _projected_error(self.task, problem.features)
+
+    def __call__(self, weights: Floats) -> Floats:
+        """RMSVE, unweighted RMS, RMSPBE and the weights' norm, as [4, runs]."""
+        size = max(CHUNK_VALUES // self.task.truth.values.size, 1)
+        chunks = [weights[start : start + size] for start in range(0, len(weights), size)]
+        return np.concatenate([self._score(np.ascontiguousarray(w)) for w in chunks], 1)
+
+    def _score(self, w: Floats) -> Floats:
+        problem, truth = self.problem, self.task.truth
+        values = problem.values.tabulate(problem.features, problem.outputs, w, self.x)
+        errors = values.reshape(len(w), -1) - truth.values.ravel()
+        share = truth.distribution.ravel()
+        plain_errors = errors
+        if self.task.gamma is None:  # differential values are only defined up to an offset
+            plain_errors = errors - errors.mean(1, keepdims=True)
+            errors = errors - np.vecdot(errors, share)[:, None]
+        rmsve = np.sqrt(np.vecdot(errors * errors, share))
+        return np.array([rmsve, norms(plain_errors) / len(share) ** 0.5, self._rmspbe(w), norms(w)])
+
+    def _rmspbe(self, w: Floats) -> Floats:
+        if self.projected is None:
+            return np.full(len(w), np.nan)
+        M, c = self.projected
+        moved = (M @ w[:, :, None])[:, :, 0] if isinstance(M, np.ndarray) else (M @ w.T).T
+        return norms(np.subtract(c, moved, order="C"))
+
+
+@lru_cache(maxsize=4)
+def _projected_error(task: PredictionTask, features: Features) -> tuple[Any, Floats] | None:
+    """The projection exists for linear state values on a finite task."""
+    if not task.env.mdp or task.action_values or isinstance(features, Network):
+        return None
+    from rlexp.exact.linear import LinearFit
+
+    x = features.matrix(task.truth.observation)
+    return LinearFit(task.evaluation, x, np.zeros(features.size)).projected_error()

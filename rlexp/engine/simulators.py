@@ -1,0 +1,92 @@
+"""Stepping every lane's environment, and starting new episodes in the lanes that are idle."""
+
+from typing import Any
+
+import numpy as np
+
+from rlexp.core.arrays import NO_LANES, Array, Bools, Floats, Ints
+from rlexp.core.clock import Clock
+from rlexp.core.errors import RunError
+from rlexp.core.lanes import PerLane
+from rlexp.core.randomness import EpisodeStream, StepStream, keys_for
+from rlexp.envs.base import Environment
+from rlexp.envs.gymnasium_task import GymnasiumTask
+
+NO_DRAWS = np.zeros((0, 0))
+
+
+class Simulator(PerLane):
+    lanes_last = ("observation",)
+    observation: Array
+
+    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+        """The rewards, the terminations, and the lanes that the task itself cuts short.
+
+        Idle lanes observe the start of their episode instead; their other results mean nothing.
+        """
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass
+
+
+class NativeSimulator(Simulator):
+    def __init__(self, env: Environment, clock: Clock) -> None:
+        self.env = env
+        self.starts = EpisodeStream(clock, "start", env.start_draws, env.start)
+        self.noise = StepStream(clock, "environment", env.step_draws) if env.step_draws else None
+        self.observation = self.starts.draw(np.arange(len(clock))).T.copy()
+
+    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+        u = self.noise.draw() if self.noise else NO_DRAWS
+        self.observation, reward, terminated = self.env.step(self.observation, action, u)
+        if len(idle):
+            self.observation.T[idle] = self.starts.draw(idle)
+        return reward, terminated, NO_LANES
+
+
+class GymnasiumSimulator(Simulator):
+    """One plain environment for each lane: Gymnasium's vector API cannot hold or drop a lane."""
+
+    def __init__(self, task: GymnasiumTask, clock: Clock) -> None:
+        self.task, self.clock = task, clock
+        envs = [task.make() for _ in range(len(clock))]
+        self.close_all = [env.close for env in envs]
+        seeds = (keys_for(clock.keys, "gymnasium") >> np.uint64(1)).tolist()
+        first = [env.reset(seed=seed)[0] for env, seed in zip(envs, seeds, strict=True)]
+        self.envs = np.fromiter(envs, object)
+        self.observation = task.flatten(first)
+        self.latest = np.fromiter(((seen, 0.0, False, False) for seen in first), object)
+        self.at_start = np.ones(len(envs), bool)
+
+    def step(self, action: Ints, idle: Ints) -> tuple[Floats, Bools, Ints]:
+        still = self.clock.done.copy()
+        still[idle] = True
+        for lane in idle[~self.at_start[idle]].tolist():
+            self.latest[lane] = self.envs[lane].reset()[0], 0.0, False, False
+        self.at_start = still
+        chosen = (action + self.task.first_action).tolist()
+        lanes = zip(self.envs.tolist(), chosen, still.tolist(), self.latest.tolist(), strict=True)
+        results: list[Any] = [last if waits else env.step(a) for env, a, waits, last in lanes]
+        self.latest = np.fromiter(results, object, len(results))
+        seen, reward, terminated, truncated, *_ = zip(*results, strict=False)
+        try:
+            self.observation = self.task.flatten(list(seen))
+        except ValueError as error:
+            raise RunError(f"{self.task.id} gave an observation outside its space") from error
+        cut = (np.array(truncated, bool) & ~still).nonzero()[0] if any(truncated) else NO_LANES
+        return np.array(reward, float), np.array(terminated, bool) & ~still, cut
+
+    def close(self) -> None:
+        for close in self.close_all:
+            close()
+
+
+def through_gymnasium(env: Environment) -> bool:
+    return isinstance(env, GymnasiumTask) and not env.from_table
+
+
+def simulator_for(env: Environment, clock: Clock) -> Simulator:
+    if isinstance(env, GymnasiumTask) and through_gymnasium(env):
+        return GymnasiumSimulator(env, clock)
+    return NativeSimulator(env, clock)

@@ -1,0 +1,150 @@
+"""Any Gymnasium environment with discrete actions."""
+
+import inspect
+import warnings
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlexp.core import limits
+from rlexp.core.errors import InputError, describe
+from rlexp.core.parts import REQUIRED, Attachment, param, register
+from rlexp.core.spaces import Space
+from rlexp.envs.finite import END, FiniteTask
+
+if TYPE_CHECKING:
+    import gymnasium
+
+UNBOUNDED = 1e30  # many environments write "no bound" as the largest float32
+NATIVE_TWINS = {
+    "MountainCar-v0": "mountain_car",
+    "CartPole-v0": "cart_pole",
+    "CartPole-v1": "cart_pole",
+    "Acrobot-v1": "acrobot",
+    "CliffWalking-v1": "cliff_walking",
+}
+
+
+@register("gymnasium")
+class GymnasiumTask(FiniteTask):
+    """A Gymnasium environment: write its id, such as `Taxi-v4` or `my_module:Maze-v0`, as the name.
+
+    Actions must be Discrete. Observations may be a Box, Discrete, MultiDiscrete or a tuple of
+    Discrete. With a transition table `P`, the task can be solved and used for prediction.
+    """
+
+    id: str = param(REQUIRED, "The id, if it is not given as the name")
+    kwargs: dict[str, Any] | None = param(None, "Passed to `gymnasium.make`")
+    from_table: bool = param(False, "Sample from the transition table, at native speed")
+    gamma = 0.99
+
+    def setup(self) -> None:
+        from gymnasium import __version__, spaces
+
+        with closing(self.make(keep_limit=True)) as env:
+            if not isinstance(env.action_space, spaces.Discrete):
+                kind = "continuous" if isinstance(env.action_space, spaces.Box) else "not Discrete"
+                raise InputError(f"the actions of {self.id} are {kind}; rlexp needs discrete ones")
+            assert env.spec is not None
+            module, colon, _ = self.id.rpartition(":")
+            self.id = module + colon + env.spec.id  # with its version, if none was given
+            self.time_limit = env.spec.max_episode_steps
+            self.first_action = int(env.action_space.start)
+            self.actions = tuple(str(self.first_action + a) for a in range(env.action_space.n))
+            self.space, self.flatten = _observations(env.observation_space)
+            self.code = f"gymnasium {__version__}, {_source_digest(type(env.unwrapped))}"
+            self._try_a_step(env)
+            self._read_table(env)
+        if self.from_table and not self.mdp:
+            raise InputError(f"{self.id} has no transition table to run from", "from_table")
+
+    def make(self, keep_limit: bool = False) -> "gymnasium.Env[Any, Any]":
+        """A new instance. Unless it is kept, the time limit is left to the engine."""
+        import gymnasium
+
+        options = {"disable_env_checker": True, **(self.kwargs or {})}
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return gymnasium.make(
+                    self.id, **(options if keep_limit else options | {"max_episode_steps": -1})
+                )
+        except Exception as error:
+            raise InputError(f"Gymnasium cannot make {self.id}: {describe(error)}") from None
+
+    def _try_a_step(self, env: "gymnasium.Env[Any, Any]") -> None:
+        try:
+            first, _ = env.reset(seed=0)
+            second, reward, _, _, _ = env.step(self.first_action)
+            self.flatten([first, second])
+            self.survival = float(reward) > 0
+        except Exception as error:
+            raise InputError(f"{self.id} fails on its first step: {describe(error)}") from None
+
+    def _read_table(self, env: "gymnasium.Env[Any, Any]") -> None:
+        inner: Any = env.unwrapped
+        # Wrappers, and Taxi's fickle passenger, do things that the table does not show.
+        altered = env.spec and env.spec.additional_wrappers
+        if altered or getattr(inner, "fickle_passenger", False):
+            return
+        if len(self.space.grid) != 1 or not isinstance(getattr(inner, "P", None), dict):
+            return
+        first = int(inner.observation_space.start)
+        start = getattr(inner, "initial_state_distrib", None)
+        if start is None:
+            seen = {int(env.reset(seed=seed)[0]) - first for seed in range(1000)}
+            if len(seen) > 1:
+                return
+            start = np.arange(self.space.states) == seen.pop()
+        rows = [
+            (state - first, action - self.first_action, END if ends else to - first, chance, reward)
+            for state, by_action in inner.P.items()
+            for action, outcomes in by_action.items()
+            for chance, to, reward, ends in outcomes
+        ]
+        self.define(rows, start)
+        if shape := _grid_shape(inner, self.space.states):
+            self.space = Space.discrete({"row": shape[0], "column": shape[1]})
+
+
+def _grid_shape(env: Any, states: int) -> tuple[int, int] | None:
+    """The rows and columns of FrozenLake, CliffWalking and tasks modelled on them."""
+    match getattr(env, "shape", None) or (getattr(env, "nrow", 0), getattr(env, "ncol", 0)):
+        case (int(rows), int(columns)) if rows * columns == states:
+            return rows, columns
+    return None
+
+
+def _observations(space: Any) -> tuple[Space, Callable[[list[Any]], Any]]:
+    """Our space, and the function from a list of Gymnasium's observations to ours [N, L]."""
+    from gymnasium import spaces
+
+    members: Any = space.spaces if isinstance(space, spaces.Tuple) else [space]
+    if isinstance(space, spaces.Box):
+        bounds = np.array([space.low.ravel(), space.high.ravel()], float).T
+        bounds = np.where(abs(bounds) < UNBOUNDED, bounds, np.copysign(np.inf, bounds))
+        box = Space(tuple(f"dimension {i}" for i in range(len(bounds))), bounds)
+        return box, lambda seen: np.array(seen, float).reshape(len(seen), len(bounds)).T.copy()
+
+    if isinstance(space, spaces.MultiDiscrete):
+        sizes, first = space.nvec.ravel().tolist(), space.start.ravel()
+    elif all(isinstance(member, spaces.Discrete) for member in members):
+        sizes, first = [int(m.n) for m in members], np.array([m.start for m in members])
+    else:
+        raise InputError(f"rlexp takes Box, Discrete and tuples of Discrete, not {space}")
+    names = [f"dimension {i}" for i in range(len(sizes))] if len(sizes) > 1 else ["state"]
+    grid = Space.discrete(dict(zip(names, sizes, strict=True)))
+    if grid.states > limits.STATES:
+        raise InputError(f"it has {grid.states:,} states; the limit is {limits.STATES:,}")
+    return grid, lambda seen: grid.state_at((np.reshape(seen, (len(seen), -1)) - first).T)[None]
+
+
+def _source_digest(env_class: type) -> str:
+    """So that runs are never reused after the environment's own file has changed."""
+    module = inspect.getmodule(env_class)
+    source = getattr(module, "__rlexp_source__", None)
+    if source is None and (path := getattr(module, "__file__", None)):
+        source = Attachment(path, Path(path).read_bytes())
+    return source.digest[:16] if source else "no source file"

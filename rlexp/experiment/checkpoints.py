@@ -1,0 +1,64 @@
+"""Saved progress of unfinished batches: plain arrays, so nothing is ever unpickled."""
+
+import io
+import json
+import uuid
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rlexp import __version__
+from rlexp.core.arrays import Array
+from rlexp.engine.batch import Batch, Lane
+from rlexp.experiment.planning import Job
+from rlexp.results.folder import Folder
+
+Address = tuple[str, int]  # a configuration's name and a run's number
+DAMAGE = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
+
+
+def _directory(folder: Folder) -> Path:
+    """The arrays mirror the code's own attributes, so only the same version may read them."""
+    return folder.private / "progress" / __version__
+
+
+def new_path(folder: Folder) -> Path:
+    return _directory(folder) / f"{uuid.uuid4().hex}.npz"
+
+
+def save(folder: Folder, path: Path, batch: Batch) -> None:
+    lanes, state = batch.save()
+    addresses = [lane and (lane.config.name, lane.run) for lane in lanes]
+    packed, arrays = io.BytesIO(), dict[str, Any](state, addresses=json.dumps(addresses))
+    np.savez(packed, **arrays)
+    folder.write(path, packed.getbuffer())
+
+
+def resume(job: Job) -> Batch:
+    """The batch as it was saved or, if that cannot be read, from its beginning."""
+    if job.checkpoint:
+        try:
+            with np.load(job.checkpoint) as saved:
+                state: dict[str, Array] = dict(saved)
+            return Batch(job.lanes, state)
+        except DAMAGE:
+            pass
+    return Batch(job.live)
+
+
+def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
+    """Jobs that carry on from saved progress. Their lanes are taken out of `wanted`."""
+    jobs = []
+    for path in sorted(_directory(folder).glob("*.npz")):
+        try:
+            with np.load(path) as saved:
+                addresses = json.loads(saved["addresses"].item())
+        except DAMAGE:
+            path.unlink()
+            continue
+        lanes = [address and wanted.pop(tuple(address), None) for address in addresses]
+        if any(lanes):
+            jobs.append(Job(lanes, path))
+    return jobs

@@ -1,0 +1,134 @@
+"""Who does the jobs: this process, a pool of local ones, or an executor that the user brings."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from types import ModuleType
+from typing import Any
+
+from rlexp.experiment.planning import Job
+from rlexp.experiment.work import Finished, work_elsewhere, work_here
+from rlexp.results.folder import Folder
+
+
+class Crew:
+    """Works in this process, one job at a time."""
+
+    def __init__(self, folder: Folder, on_progress: Callable[[], None]) -> None:
+        self.folder, self.on_progress = folder, on_progress
+        self.progress: Any = [0.0]  # of the job in each slot, in runs
+
+    @property
+    def slots(self) -> int:
+        """How many jobs may be handed out at once."""
+        return len(self.progress)
+
+    def submit(self, job: Job, slot: int) -> Future[Any]:
+        def report(progress: float) -> None:
+            self.progress[slot] = progress
+            self.on_progress()
+
+        future: Future[Finished] = Future()
+        try:
+            future.set_result(work_here(job, self.folder, report))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def collect(self, future: Future[Any]) -> Finished:
+        finished: Finished = future.result()
+        return finished
+
+    def close(self) -> None:
+        pass
+
+
+class LocalCrew(Crew):
+    """Workers hold one end of a pipe, and quit when ours closes: whether we close it on an
+    interruption, or the system does because we were killed.
+    """
+
+    def __init__(self, folder: Folder, on_progress: Callable[[], None], size: int) -> None:
+        super().__init__(folder, on_progress)
+        # Forking saves each worker its imports, but is safe on Linux alone.
+        default = "fork" if sys.platform == "linux" else "spawn"
+        context = multiprocessing.get_context(multiprocessing.get_start_method(True) or default)
+        self.progress = context.RawArray("d", 2 * size)
+        self.lifeline = context.Pipe(duplex=False)
+        self.pool = ProcessPoolExecutor(
+            size, context, _start_worker, (self.progress, *self.lifeline)
+        )
+
+    def submit(self, job: Job, slot: int) -> Future[Any]:
+        with _main_module_hidden():
+            return self.pool.submit(_work, job, self.folder, slot)
+
+    def close(self) -> None:
+        for end in self.lifeline:
+            end.close()
+        self.pool.shutdown(cancel_futures=True)
+
+
+class RemoteCrew(Crew):
+    """Any standard executor. Runs come back as bytes, so no disk is shared."""
+
+    def __init__(
+        self, folder: Folder, on_progress: Callable[[], None], executor: Executor, size: int
+    ) -> None:
+        super().__init__(folder, on_progress)
+        self.executor = executor
+        self.progress = [0.0] * max(4 * size, 256)  # enough for a cluster that is still growing
+        self.futures: dict[int, Future[Any]] = {}
+
+    def submit(self, job: Job, slot: int) -> Future[Any]:
+        self.futures[slot] = self.executor.submit(work_elsewhere, job)
+        return self.futures[slot]
+
+    def collect(self, future: Future[Any]) -> Finished:
+        self.futures = {slot: other for slot, other in self.futures.items() if other is not future}
+        runs = future.result()
+        for files in runs:
+            self.folder.write_run(files)
+        return [(files.config, files.run, files.receipt) for files in runs]
+
+    def close(self) -> None:
+        for future in self.futures.values():
+            future.cancel()
+
+
+_progress: Any = None
+
+
+def _start_worker(progress: Any, listening: Connection, parents: Connection) -> None:
+    global _progress
+    _progress = progress
+    parents.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    def quit_with_the_parent() -> None:
+        with suppress(EOFError, OSError):
+            listening.recv()
+        os._exit(1)
+
+    threading.Thread(target=quit_with_the_parent, daemon=True).start()
+
+
+def _work(job: Job, folder: Folder, slot: int) -> Finished:
+    return work_here(job, folder, lambda progress: _progress.__setitem__(slot, progress))
+
+
+@contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """A spawned worker would run the user's script again. Jobs need nothing from it."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main

@@ -1,0 +1,75 @@
+"""Handing jobs to a crew, and keeping one configuration's failure from the others."""
+
+import traceback
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import closing
+from importlib import import_module
+from typing import Any
+
+from rlexp.core.errors import RunError, describe
+from rlexp.experiment.crews import Crew
+from rlexp.experiment.planning import Job
+from rlexp.results.folder import DiskError
+from rlexp.results.run_files import Receipt
+
+Progress = Callable[[float, int], None]  # runs done, counting parts of runs, and runs in all
+WORKER_LOST = (
+    "a worker died or was cut off, perhaps for lack of memory. Finished runs are kept; give the "
+    "same command again to carry on, with fewer --workers if it happens again."
+)
+
+
+class Dispatch:
+    def __init__(self, jobs: Sequence[Job], progress: Progress | None) -> None:
+        self.waiting, self.progress = deque(jobs), progress
+        self.total, self.done = sum(len(job.live) for job in jobs), 0
+        self.receipts: dict[tuple[str, int], Receipt] = {}
+        self.failures: dict[str, str] = {}
+
+    def run(self, crew: Crew) -> None:
+        self.crew = crew
+        running: dict[Future[Any], tuple[int, Job]] = {}
+        free = list(range(crew.slots))
+        try:
+            with closing(crew):
+                while self.waiting or running:
+                    while self.waiting and free:
+                        slot, job = free.pop(), self.waiting.popleft()
+                        running[crew.submit(job, slot)] = slot, job
+                    import_module("scipy.special")  # the summary needs it; we are idle until then
+                    for future in wait(running, 0.1, FIRST_COMPLETED).done:
+                        slot, job = running.pop(future)
+                        self._collect(future, job)
+                        crew.progress[slot] = 0.0
+                        free.append(slot)
+                    self.report()
+        except (BrokenExecutor, CancelledError):
+            raise RunError(WORKER_LOST) from None
+
+    def report(self) -> None:
+        if self.progress:
+            self.progress(self.done + sum(self.crew.progress), self.total)
+
+    def _collect(self, future: Future[Any], job: Job) -> None:
+        try:
+            finished = self.crew.collect(future)
+        except (BrokenExecutor, CancelledError, DiskError):
+            raise
+        except Exception as error:
+            if len(apart := job.by_configuration()) > 1:  # find out whose fault it was
+                self.waiting += apart
+                return
+            self.failures[job.live[0].config.name] = describe(error) + _place(error, job)
+        else:
+            self.receipts |= {(config, run): receipt for config, run, receipt in finished}
+        self.done += len(job.live)
+
+
+def _place(error: Exception, job: Job) -> str:
+    """The last line of a plugin that the error passed through, here or in a worker."""
+    lines = "".join(traceback.format_exception(error)).splitlines()
+    paths = [plugin.path for plugin in job.live[0].config.plugins]
+    inside = [line.strip() for line in lines if any(f'"{path}"' in line for path in paths)]
+    return f" ({inside[-1]})" if inside else ""

@@ -1,0 +1,79 @@
+"""Sharing runs among batches."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+from rlexp.assembly import build
+from rlexp.assembly.config import Config
+from rlexp.engine.batch import Lane
+from rlexp.engine.footprint import run_bytes, step_nanoseconds
+from rlexp.engine.simulators import through_gymnasium
+
+BATCH_BYTES = 200e6
+MOST_LANES = 512  # beyond this a tick's arrays leave the cache
+SHORT_LANES = 128  # in a batch that must start again if it is interrupted
+TICK_NANOSECONDS = 20_000  # what a tick costs before any lane
+
+
+@dataclass(frozen=True)
+class Job:
+    """The lanes of one batch, and the file of its saved progress if it has begun."""
+
+    lanes: list[Lane | None]
+    checkpoint: Path | None = None
+
+    @property
+    def live(self) -> list[Lane]:
+        return [lane for lane in self.lanes if lane]
+
+    def by_configuration(self) -> list["Job"]:
+        configs = dict.fromkeys(lane.config for lane in self.live)
+        return [Job([lane for lane in self.live if lane.config is config]) for config in configs]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def widest_batch(config: Config, remote: bool = False) -> int:
+    restarts = remote or through_gymnasium(build.problem(config).env)
+    # Once the lanes cost much more than the tick, more of them gain nothing.
+    worthwhile = 15 * TICK_NANOSECONDS / step_nanoseconds(config)
+    lanes = min(
+        SHORT_LANES if restarts else MOST_LANES, worthwhile, BATCH_BYTES / run_bytes(config)
+    )
+    return max(int(lanes), 1)
+
+
+def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]:
+    """As few batches as keep the workers evenly busy, since each pays for its own ticks."""
+    structures: dict[Config, str] = {}
+    by_structure: dict[str, list[Lane]] = {}
+    for lane in lanes:
+        if lane.config not in structures:
+            structures[lane.config] = build.structure(lane.config)
+        by_structure.setdefault(structures[lane.config], []).append(lane)
+    groups = list(by_structure.values())
+    counts = [ceil(len(group) / widest_batch(group[0].config, remote)) for group in groups]
+    costs = [len(group) * step_nanoseconds(group[0].config) for group in groups]
+    while sum(counts) % workers:
+        heaviest = max(range(len(groups)), key=lambda i: costs[i] / counts[i])
+        too_light = costs[heaviest] / counts[heaviest] < TICK_NANOSECONDS / 5
+        if too_light or counts[heaviest] == len(groups[heaviest]):
+            break
+        counts[heaviest] += 1
+    order = sorted(range(len(groups)), key=lambda i: -costs[i] / counts[i])
+    return [job for i in order for job in _deal(groups[i], counts[i], workers)]
+
+
+def _deal(lanes: list[Lane], batches: int, workers: int) -> Iterable[Job]:
+    """Batches that run side by side share their configurations, so they end together. Later
+    ones get other configurations, so that a slow one does not give every batch a long tail.
+    """
+    for first in range(0, batches, workers):
+        hands = min(workers, batches - first)
+        deck = lanes[len(lanes) * first // batches : len(lanes) * (first + hands) // batches]
+        yield from (Job([*deck[hand::hands]]) for hand in range(hands))

@@ -1,0 +1,62 @@
+"""Sweeps over step sizes: spreading one, widening the range, and confirming the winners."""
+
+from collections import Counter
+from dataclasses import replace
+
+from rlexp.analysis.step_sizes import ALPHA, tunings
+from rlexp.analysis.summary import By
+from rlexp.assembly.config import fingerprint
+from rlexp.core import limits
+from rlexp.core.errors import InputError
+from rlexp.experiment.runner import Session
+from rlexp.results.stored import Stored
+from rlexp.spec.entries import Entry, Spec
+
+AROUND = (1 / 4, 1 / 2, 1, 2, 4)
+MOST_EXTENSIONS = 6
+FRESH_SEEDS = 2**63  # added to a winner's seed: no spec can ask for these, so none was tuned on
+
+
+def _family(entry: Entry) -> str:
+    return fingerprint(entry.config.settings | {"agent": entry.config.agent | {"alpha": None}})
+
+
+def _with_entries(spec: Spec, entries: list[Entry]) -> Spec:
+    if len(entries) > limits.CONFIGURATIONS or sum(entry.runs for entry in entries) > limits.RUNS:
+        limit = f"{limits.CONFIGURATIONS:,} configurations or {limits.RUNS:,} runs"
+        raise InputError(f"with more step sizes, the sweep would pass the limit of {limit}")
+    return replace(spec, entries=entries)
+
+
+def spread_step_sizes(spec: Spec) -> Spec:
+    """Powers of two around each step size that the spec gives alone."""
+    sizes = Counter(map(_family, spec.entries))
+    entries: list[Entry] = []
+    for entry in spec.entries:
+        alone = sizes[_family(entry)] == 1 and ALPHA in entry.written
+        entries += map(entry.scaled, AROUND) if alone else [entry]
+    return _with_entries(spec, entries)
+
+
+def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | None) -> Stored:
+    stored = session.run(spec)
+    for _ in range(MOST_EXTENSIONS if extend else 0):
+        entries = {entry.config.name: entry for entry in spec.entries}
+        edges = [edge for tuning in tunings(stored, by) if (edge := tuning.edge)]
+        if not edges:
+            break
+        beyond = [entries[record.config].scaled(factor) for record, factor in edges]
+        spec = _with_entries(spec, spec.entries + beyond)
+        stored = session.run(spec)
+    if not confirm:
+        return stored
+    entries = {entry.config.name: entry for entry in spec.entries}
+    winners = [tuning.best.record.config for tuning in tunings(stored, by) if tuning.best]
+    repeats = [_on_fresh_seeds(entries[winner], confirm) for winner in winners]
+    _with_entries(spec, repeats)
+    return session.run(spec, list(zip(winners, repeats, strict=True)))
+
+
+def _on_fresh_seeds(entry: Entry, runs: int) -> Entry:
+    config = replace(entry.config, seed=entry.config.seed + FRESH_SEEDS)
+    return replace(entry, config=config, runs=runs, written=entry.written | {"seed": "fresh"})

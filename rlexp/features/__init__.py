@@ -1,0 +1,1 @@
+"""Features: what a value function sees of a state."""

@@ -1,0 +1,162 @@
+"""The kinds of features, and the scaling that most of them share."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rlexp.core import limits
+from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.errors import InputError
+from rlexp.core.parts import Part, param
+from rlexp.core.randomness import fixed_uniform
+from rlexp.core.spaces import Space
+
+ZERO, ONE = np.array(0.0), np.array(1.0)
+
+
+class Features(Part):
+    """Dense features: `encode` turns points [N, L] into feature vectors [L, F]."""
+
+    size: int  # F
+    first_weights: tuple[float, ...] | None = None  # for features that have customary ones
+    lane_axis = 0  # of what `encode` returns
+
+    def __init__(self, space: Space, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.space = space
+        self.setup()
+        self.limit_size(self.size)
+        if space.states * self.entries > limits.TABLE_ENTRIES:
+            limit = f"{limits.TABLE_ENTRIES:,}"
+            raise InputError(f"states x features of one state may be at most {limit}")
+
+    def setup(self) -> None:
+        """Set `size`. Raise `InputError` if the parameters do not suit `self.space`."""
+        raise NotImplementedError
+
+    def encode(self, points: Floats) -> Array:
+        raise NotImplementedError
+
+    @property
+    def entries(self) -> int:
+        """How many numbers `encode` gives for one point."""
+        return self.size
+
+    def weight_count(self, outputs: int) -> int:
+        return self.size * outputs
+
+    @staticmethod
+    def limit_size(size: int) -> None:
+        if size > limits.WEIGHTS:
+            raise InputError(f"these are more features than the limit of {limits.WEIGHTS:,}")
+
+    def of(self, observation: Array) -> Array:
+        """The features of observations. Those of a discrete space are worked out only once."""
+        if self.space.grid:
+            state: Ints = observation[0]
+            return self.of_every_state.take(state, self.lane_axis)
+        return self.encode(observation)
+
+    @cached_property
+    def of_every_state(self) -> Array:
+        states = np.arange(self.space.states)[None]
+        return np.ascontiguousarray(self.encode(self.space.coordinates(states)))
+
+    def matrix(self, observation: Array) -> Any:
+        """The feature vectors as rows [S, F]: a NumPy array, or a SciPy sparse one."""
+        return self.of(observation)
+
+    @cached_property
+    def unit_weights(self) -> Floats:
+        """The weights under which every value is 1, or as near to it as these features allow."""
+        x = self.of(self.spread()).reshape(-1, self.size)
+        return np.asarray(np.linalg.lstsq(x, np.ones(len(x)))[0], float)
+
+    def spread(self, count: int = 1000) -> Array:
+        """Observations from all over the space."""
+        if self.space.grid:
+            return np.arange(self.space.states)[None]
+        low, high = self.box.T[..., None]
+        points: Floats = low + (high - low) * fixed_uniform("spread", self.space.dimensions, count)
+        return points
+
+    @cached_property
+    def box(self) -> Floats:
+        """The bounds [N, 2] that these features cover."""
+        return self.space.bounds
+
+
+class SparseFeatures(Features):
+    """Binary features: `encode` gives the indices [K, L] of those that are 1."""
+
+    active = 1  # K
+    repeats = False  # whether one point can have the same index twice
+    lane_axis = 1
+
+    def encode(self, points: Floats) -> Ints:
+        raise NotImplementedError
+
+    @property
+    def entries(self) -> int:
+        return self.active
+
+    def matrix(self, observation: Array) -> Any:
+        from scipy import sparse
+
+        indices = self.of(observation)
+        rows = np.tile(np.arange(indices.shape[1]), self.active)
+        entries = np.ones(indices.size), (rows, indices.ravel())
+        return sparse.csr_array(entries, shape=(indices.shape[1], self.size))
+
+    @cached_property
+    def unit_weights(self) -> Floats:
+        return np.full(self.size, 1 / self.active)
+
+
+class Bounded(Features):
+    """Features of a point's place within bounds."""
+
+    bounds: list[tuple[float, float]] | None = param(
+        None, "One [low, high] for each dimension; default: the task's own"
+    )
+
+    def __init__(self, space: Space, **settings: Any) -> None:
+        self._box = _checked_bounds(settings.get("bounds"), space)
+        self._repeated = np.empty((0, 0)), np.empty((0, 0))
+        super().__init__(space, **settings)
+
+    @cached_property
+    def box(self) -> Floats:
+        return self._box
+
+    def unit(self, points: Floats) -> Floats:
+        """Each dimension scaled to [0, 1]. Points outside the bounds, or NaN, land on the edge."""
+        low, span = self._repeated
+        if low.shape != points.shape:  # broadcasting would cost more than the arithmetic
+            low = self._box[:, :1].repeat(points.shape[1], 1)
+            span = self._box[:, 1:] - low
+            self._repeated = low, span
+        u: Floats = points - low
+        u /= span
+        np.fmin(np.fmax(u, ZERO, out=u), ONE, out=u)
+        return u
+
+
+def _checked_bounds(given: list[tuple[float, float]] | None, space: Space) -> Floats:
+    if given is None:
+        low, high = space.bounds.T
+        unbounded = ", ".join(map(str, np.flatnonzero(np.isinf(low) | np.isinf(high))))
+        if unbounded:
+            raise InputError(
+                f"the task has no bounds on dimensions {unbounded} (counting from 0); give the "
+                f"features `bounds`: one [low, high] for each of the {space.dimensions} dimensions"
+            )
+        return np.array([low, np.where(high > low, high, low + 1)]).T
+    if len(given) != space.dimensions:
+        wanted = f"{space.dimensions}: {', '.join(space.names[:10])}"
+        raise InputError(f"has {len(given)} dimensions, but the task has {wanted}", "bounds")
+    for i, (first, last) in enumerate(given):
+        if not first < last:
+            raise InputError(f"[{first:g}, {last:g}] must be [low, high]", "bounds", i)
+    return np.array(given, float)

@@ -1,0 +1,100 @@
+"""Dense bases: each feature is a product of one factor from each dimension."""
+
+from functools import cached_property, reduce
+
+import numpy as np
+
+from rlexp.core.arrays import Array, Floats
+from rlexp.core.parts import param, register
+from rlexp.features.base import Bounded
+
+
+def products(factors: Array) -> Array:
+    """Every product [M^N, L] of one of the M factors of each dimension [N, M, L], last fastest."""
+    return reduce(lambda a, b: (a[:, None] * b).reshape(-1, b.shape[-1]), factors)
+
+
+def powers(base: Array, order: int) -> Array:
+    """base^0 to base^order, as [N, order + 1, L]."""
+    result = np.ones((order + 1, *base.shape), base.dtype)
+    for k in range(order):
+        np.multiply(result[k], base, out=result[k + 1])
+    return result.swapaxes(0, 1)
+
+
+class Series(Bounded):
+    """A basis of (order + 1)^N features, of which the first is constant."""
+
+    order: int = param(3, "The highest power or frequency in each dimension", ge=0, le=1000)
+
+    def setup(self) -> None:
+        self.size = (self.order + 1) ** self.space.dimensions
+
+    @cached_property
+    def unit_weights(self) -> Floats:
+        return np.eye(1, self.size).ravel()
+
+
+@register("polynomial")
+class Polynomial(Series):
+    """Products of powers of the state, scaled to [0, 1] (Sutton & Barto, Section 9.5.1)."""
+
+    def encode(self, points: Floats) -> Floats:
+        return np.ascontiguousarray(products(powers(self.unit(points), self.order)).T)
+
+
+@register("fourier")
+class Fourier(Series):
+    """cos(pi c . s) for every vector c of whole numbers up to `order` (Konidaris et al. 2011).
+
+    `scale_steps` gives feature c the usual step size alpha / |c|. It does so by dividing the
+    feature by the root of |c|, which is the same algorithm under every rule.
+    """
+
+    scale_steps: bool = param(False, "Divide each feature's step size by the length of its c")
+
+    def encode(self, points: Floats) -> Floats:
+        # cos(pi c . s) is the real part of a product of powers of exp(i pi s), which takes one
+        # sine and cosine for each dimension instead of a cosine for each feature.
+        angle = np.pi * self.unit(points)
+        waves = powers(np.cos(angle) + 1j * np.sin(angle), self.order)
+        half = len(waves) // 2
+        if half:  # Re(a b) is the dot product of conj(a) and b, so the last product is a matmul
+            first, second = (
+                _as_pairs(products(waves[:half]).conj()),
+                _as_pairs(products(waves[half:])),
+            )
+            x = (first @ second.swapaxes(1, 2)).reshape(-1, self.size)
+        else:
+            x = np.ascontiguousarray(waves[0].real.T)
+        return x * self.scales if self.scale_steps else x
+
+    @cached_property
+    def scales(self) -> Floats:
+        c = np.indices((self.order + 1,) * self.space.dimensions).reshape(-1, self.size)
+        scales: Floats = np.maximum(np.linalg.norm(c, axis=0), 1) ** -0.5
+        return scales
+
+
+def _as_pairs(numbers: Array) -> Floats:
+    """Complex numbers [M, L] as real and imaginary parts [L, M, 2]."""
+    return np.ascontiguousarray(numbers.T).view(float).reshape(-1, len(numbers), 2)
+
+
+@register("rbf")
+class RadialBasis(Bounded):
+    """Gaussian bumps on an even grid from bound to bound (Sutton & Barto, Section 9.5.5)."""
+
+    centers: int = param(5, "Centres across each dimension", ge=2, le=10**6)
+    width: float | None = param(
+        None, "Standard deviation, as a share of the range; default: the centres' spacing", gt=0
+    )
+
+    def setup(self) -> None:
+        self.size = self.centers**self.space.dimensions
+        self.grid = np.linspace(0, 1, self.centers)[:, None]
+        self.deviation = self.width or 1 / (self.centers - 1)
+
+    def encode(self, points: Floats) -> Floats:
+        distance = (self.unit(points)[:, None] - self.grid) / self.deviation
+        return np.ascontiguousarray(products(np.exp(-0.5 * distance * distance)).T)

@@ -1,0 +1,85 @@
+"""Tile coding."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from rlexp.core import limits
+from rlexp.core.arrays import Floats, Ints
+from rlexp.core.errors import InputError
+from rlexp.core.parts import param, register
+from rlexp.core.randomness import fixed_uniform
+from rlexp.features.base import Bounded, SparseFeatures
+
+JOINT_ENTRIES = 2**16  # dimensions share one look-up table while it stays this small
+
+
+@register("tiles")
+class Tiles(Bounded, SparseFeatures):
+    """Overlapping grids, with one active tile in each (Sutton & Barto, Section 9.5.4).
+
+    Tiling t is shifted by t (2 i + 1) / tilings of a tile in dimension i, so a tiling has one more
+    tile a side than `tiles` says. A step size of 1/tilings reaches its target in one update.
+    """
+
+    tilings: int = param(8, "Grids laid over each other", ge=1, le=4096)
+    tiles: int = param(8, "Tiles across each dimension", ge=1, le=10**6)
+    tiles_per_dim: list[int] | None = param(None, "Tiles across each dimension in turn")
+    hash_size: int | None = param(None, "Hash the tiles into this many features", ge=1)
+
+    def setup(self) -> None:
+        self.sides = self.tiles_per_dim or [self.tiles] * self.space.dimensions
+        if len(self.sides) != self.space.dimensions or min(self.sides) < 1:
+            wanted = f"one count of 1 or more for each of the {self.space.dimensions} dimensions"
+            raise InputError(f"needs {wanted}", "tiles_per_dim")
+        if sum(self.sides) * self.tilings**2 > limits.TABLE_ENTRIES:
+            limit = f"{limits.TABLE_ENTRIES:,}"
+            raise InputError(f"tiles x tilings^2, summed over dimensions, may be at most {limit}")
+        self.active = self.tilings
+        self.repeats = self.hash_size is not None
+        self.size = self.hash_size or self.tilings * math.prod(side + 1 for side in self.sides)
+        if self.size > limits.WEIGHTS:
+            raise InputError(
+                f"these are more tiles than the limit of {limits.WEIGHTS:,}; use fewer, or hash "
+                "them into fewer features with `hash_size`"
+            )
+        cells = np.array(self.sides, float) * self.tilings
+        self.cells = np.array(cells[0]) if len(set(self.sides)) == 1 else cells[:, None]
+
+    def encode(self, points: Floats) -> Ints:
+        u = self.unit(points)
+        u *= self.cells
+        cell = u.astype(np.intp)  # on the finest grid, where every tiling's borders lie
+        (strides, table), *others = self.tables
+        indices: Ints = table.take(strides.dot(cell), 1)
+        for strides, table in others:
+            indices += table.take(strides.dot(cell), 1)
+        return indices % self.size if self.repeats else indices
+
+    @cached_property
+    def tables(self) -> list[tuple[Ints, Ints]]:
+        """An index is a sum of one share from each dimension. These tabulate the shares [K, cells].
+
+        Each covers as many dimensions as fit, and comes with the strides that number their cells.
+        """
+        tables: list[tuple[Ints, Ints]] = []
+        for i, axis in enumerate(np.eye(len(self.sides), dtype=np.intp)):
+            share = self._share(i)
+            if tables and tables[-1][1].size * share.shape[1] <= JOINT_ENTRIES:
+                strides, table = tables.pop()
+                joint = (table[:, :, None] + share[:, None]).reshape(self.tilings, -1)
+                tables.append((strides * share.shape[1] + axis, joint))
+            else:
+                tables.append((axis, share))
+        return tables
+
+    def _share(self, i: int) -> Ints:
+        tiling = np.arange(self.tilings)[:, None]
+        cell = np.arange(self.sides[i] * self.tilings + 1)
+        coordinate = (cell + tiling * (2 * i + 1) % self.tilings) // self.tilings
+        if self.repeats:  # tabulation hashing: a fixed random number for each coordinate
+            numbers = fixed_uniform(f"hash {i}", self.tilings, self.sides[i] + 1) * self.size
+            return np.take_along_axis(numbers.astype(np.intp), coordinate, 1)
+        share: Ints = coordinate * math.prod(side + 1 for side in self.sides[i + 1 :])
+        return share + tiling * (self.size // self.tilings) if i == 0 else share

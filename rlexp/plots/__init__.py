@@ -1,0 +1,1 @@
+"""Figures of stored results. They read runs, and run nothing."""

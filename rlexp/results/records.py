@@ -1,0 +1,142 @@
+"""A stored configuration, as plain data that needs none of its parts to be understood."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Self
+
+from rlexp.core.parts import Settings
+from rlexp.problem.problem import Count
+from rlexp.spec.entries import Entry
+
+PARTS = ("env", "features", "agent")
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    config: str  # the folder's name
+    settings: Settings
+    runs: int  # asked for, which may be more than are finished
+    metric: str
+    maximize: bool
+    label: str | None = None
+    written: dict[str, str] = field(default_factory=dict)  # the keys given; numbers as spelled
+    swept: Sequence[str] = ()
+    files: dict[str, str] = field(default_factory=dict)  # where each attachment was, by its hash
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        config = entry.config
+        files = {attachment.digest: attachment.path for attachment in config.attachments}
+        shown = entry.label, entry.written, sorted(entry.swept)
+        return cls(
+            config.name, config.settings, entry.runs, entry.metric, entry.maximize, *shown, files
+        )
+
+    def as_json(self) -> Settings:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
+    @cached_property
+    def flat(self) -> Settings:
+        """Every setting under its dotted key. A Gymnasium task is named by its id."""
+        flat = {f"{part}.{k}": value for part in PARTS for k, value in self.settings[part].items()}
+        flat |= {key: value for key, value in self.settings.items() if key not in PARTS}
+        flat["env.name"] = flat.pop("env.id", flat["env.name"])
+        return flat | {
+            f"env.kwargs.{k}": v for k, v in (flat.pop("env.kwargs", None) or {}).items()
+        }
+
+    @property
+    def budget(self) -> Count:
+        if "steps" in self.settings:
+            return Count(self.settings["steps"], "steps")
+        return Count(self.settings["episodes"], "episodes")
+
+    @property
+    def predicts(self) -> bool:
+        return "behavior" in self.settings["agent"]
+
+    def cell(self, key: str) -> Any:
+        """The setting as a table holds it: a number, text, or None."""
+        value = self.label if key == "label" else self.flat.get(key)
+        return json.dumps(value) if isinstance(value, list | dict) else value
+
+    def shown(self, key: str) -> str:
+        """The setting as the user wrote it, cut short if it is a table."""
+        value = self.cell(key)
+        text = self.written.get(key) if isinstance(value, int | float) else None
+        if not text:
+            text = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+        return text if len(text) <= 40 or key == "label" else f"{text[:26]}… #{self.config[-4:]}"
+
+    def title(self, keys: Iterable[str]) -> str:
+        """Such as `sarsa, alpha 0.5/8`."""
+        words = [
+            text if key == "label" or key.endswith(".name") else f"{key.rpartition('.')[2]} {text}"
+            for key in keys
+            if (text := self.shown(key))
+        ]
+        return ", ".join(words) or str(self.flat["agent.name"])
+
+    def apart_from(self, *keys: str) -> str:
+        """Equal for records that differ in these keys at most."""
+        return json.dumps({k: v for k, v in self.flat.items() if k not in keys}, sort_keys=True)
+
+    @cached_property
+    def question(self) -> str:
+        """Equal for records whose scores can be ranked together."""
+        keys = ["episodes", "steps", "max_episode_steps"]
+        if self.predicts:
+            keys += ["agent.gamma", "agent.policy", "agent.behavior"]
+        task = {k: v for k, v in self.flat.items() if k in keys or k.startswith("env.")}
+        task.pop("env.from_table", None)
+        action_values = self.flat.get("agent.learns") == "action_values"
+        return json.dumps([task, self.metric, action_values], sort_keys=True)
+
+
+def varying_keys(records: Sequence[Record]) -> list[str]:
+    """The keys that tell the records apart, leaving out defaults that follow from other keys."""
+    given = {key for record in records for key in record.written} | {"code", "plugins", "numerics"}
+    keys = []
+    for key in dict.fromkeys(key for record in records for key in record.flat):
+        optional = key.startswith("env.kwargs.")
+        values = {record.cell(key) for record in records if key in record.flat or optional}
+        if len(values) > 1 and (key in given or optional):
+            keys.append(key)
+    if {"episodes", "steps"} <= {record.budget.unit for record in records}:
+        keys += [key for key in ("episodes", "steps") if key not in keys]
+    for key in ("code", "plugins"):  # these matter only where nothing else differs
+        rest = [other for other in keys if other != key]
+        if len({tuple(map(record.cell, rest)) for record in records}) == len(records):
+            keys = rest
+    return ["label"] * (len({record.label for record in records}) > 1) + keys
+
+
+def swept_keys(records: Sequence[Record]) -> list[str]:
+    """The columns of the summary: what varies, and what was written as a list of one."""
+    listed = (key for record in records for key in record.swept if key in record.flat)
+    return list(dict.fromkeys([*varying_keys(records), *listed]))
+
+
+def naming_keys(records: Sequence[Record]) -> list[str]:
+    """The keys for titles and legends. A label stands for all that its case fixes."""
+    keys = varying_keys(records)
+    if "label" not in keys or not all(record.label for record in records):
+        return keys
+    cases = grouped(records, lambda record: record.label)
+    within = {key for case in cases for key in varying_keys(case)}
+    return [key for key in keys if key == "label" or key in within]
+
+
+def grouped(records: Iterable[Record], key: Any) -> list[list[Record]]:
+    """The records with each value of `key(record)`, in the order of first appearance."""
+    groups: dict[Any, list[Record]] = {}
+    for record in records:
+        groups.setdefault(key(record), []).append(record)
+    return list(groups.values())
+
+
+def comparable(records: Iterable[Record]) -> list[list[Record]]:
+    """Groups with the same task, budget and metric. Only within one may scores be ranked."""
+    return grouped(records, lambda record: record.question)

@@ -1,0 +1,36 @@
+"""A run's two scores for each metric: over the whole run, and over its last tenth."""
+
+import numpy as np
+
+from rlexp.core.arrays import Array, Floats
+
+Scores = dict[str, tuple[float, float]]
+
+
+def scores(columns: dict[str, Array], budget_in_steps: bool) -> Scores:
+    index, *metrics = (name for name in columns if name != "end")
+    if "end" in columns:
+        counts = (columns["end"] == "terminated") | (columns["end"] == "truncated")
+    else:
+        counts = columns[index] > 0
+    if not counts.any():
+        return dict.fromkeys(metrics, (np.nan, np.nan))
+
+    if "end" in columns and budget_in_steps:  # each step carries the score of its episode
+        ends = columns["steps"][counts].cumsum()
+    elif "reward" in columns:  # a row is a mean over the steps since the last one
+        ends = columns[index]
+    else:
+        ends = np.arange(1, np.count_nonzero(counts) + 1)
+    starts = np.concatenate([[0], ends[:-1]])
+    last_tenth = np.maximum(ends - np.maximum(starts, ends[-1] * 9 // 10), 0)
+    return {
+        metric: (_mean(values, ends - starts), _mean(values, last_tenth))
+        for metric in metrics
+        for values in [columns[metric][counts]]
+    }
+
+
+def _mean(values: Floats, weights: Array) -> float:
+    with np.errstate(all="ignore"):
+        return float((values * weights).sum() / weights.sum())

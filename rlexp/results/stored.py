@@ -1,0 +1,153 @@
+"""Reading an experiment's folder."""
+
+import io
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from rlexp.core.arrays import Array
+from rlexp.core.errors import InputError
+from rlexp.results.folder import INDEX, read_index
+from rlexp.results.records import Record, swept_keys
+from rlexp.results.run_files import Receipt, read_arrays, read_run, run_path
+from rlexp.spec import spelling
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Some configurations of one experiment. Only runs whose files are whole are ever read."""
+
+    path: Path
+    index: dict[str, Any]
+    records: list[Record]
+    known: dict[str, dict[int, Receipt]] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, path: Path, every: bool = False, where: Mapping[str, Any] | None = None) -> Self:
+        """The configurations of the latest command or, with `every`, all that are stored."""
+        if not (path / INDEX).is_file():
+            raise InputError(f"{path} holds no experiment: it has no {INDEX}")
+        index = read_index(path)
+        try:
+            records = [Record(**stored) for stored in index["configurations"]]
+            if every:
+                older = [
+                    json.loads(file.read_bytes()) for file in sorted(path.glob("*/config.json"))
+                ]
+                found = [Record(**stored) for stored in older if "settings" in stored]
+                by_name = {record.config: record for record in [*records, *found]}
+                by_name |= {record.config: record for record in records}
+                records = [_with_all_runs(path, record) for record in by_name.values()]
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"a description in {path} is damaged ({error})") from None
+        return cls(path, index, _selected(records, where or {}))
+
+    @property
+    def name(self) -> str:
+        return str(self.index["name"])
+
+    @property
+    def description(self) -> str:
+        return str(self.index["description"])
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return swept_keys(self.records)
+
+    @cached_property
+    def confirmations(self) -> dict[str, Record]:
+        """The fresh-seed repeat of each winner that has one, by the winner's folder."""
+        return {name: Record(**stored) for name, stored in self.index["confirmations"].items()}
+
+    def only(self, records: Iterable[Record]) -> Self:
+        return replace(self, records=list(records))
+
+    def receipts(self, record: Record) -> dict[int, Receipt]:
+        """Of each finished run, by its number."""
+        if record.config not in self.known:
+            runs = {run: read_run(self.path, record.config, run) for run in range(record.runs)}
+            self.known[record.config] = {run: read[0] for run, read in runs.items() if read}
+        return self.known[record.config]
+
+    def damaged(self, record: Record) -> list[Path]:
+        """The CSVs that are there, but are not as they were written or have lost their .npz."""
+        missing = set(range(record.runs)) - self.receipts(record).keys()
+        paths = (run_path(self.path, record.config, run, "csv") for run in sorted(missing))
+        return [path for path in paths if path.exists()]
+
+    def rows(self, record: Record) -> "pd.DataFrame":
+        """The rows of every finished run, after a column `run`."""
+        import pandas as pd
+
+        runs = list(self.receipts(record))
+        texts = [run_path(self.path, record.config, run, "csv").read_bytes() for run in runs]
+        if not texts:
+            return pd.DataFrame({"run": np.zeros(0, int)})
+        body = texts[0].index(b"\n") + 1  # one parse for all: pandas takes a millisecond to start
+        joined = b"".join([texts[0][:body], *(text[body:] for text in texts)])
+        floats = dict.fromkeys(("return", "reward", "rmsve", "rms", "rmspbe", "weight_norm"), float)
+        frame = pd.read_csv(io.BytesIO(joined), dtype={**floats, "average_reward": float})
+        frame.insert(0, "run", np.repeat(runs, [text.count(b"\n") - 1 for text in texts]))
+        return frame
+
+    def arrays(self, record: Record, run: int) -> dict[str, Array]:
+        """`weights` and, if they were asked for, `snapshots`, `visits` and `greedy_<metric>`."""
+        if run not in self.receipts(record):
+            raise InputError(f"{record.config} has no finished run {run}")
+        return read_arrays(self.path, record.config, run)
+
+
+def experiments_in(path: Path) -> list[Path]:
+    """The folder itself if it is an experiment, or else the experiments in it."""
+    found = (
+        [path] if (path / INDEX).is_file() else sorted(p.parent for p in path.glob(f"*/{INDEX}"))
+    )
+    if not found:
+        reason = "holds no experiment" if path.is_dir() else "is not a folder"
+        raise InputError(f"{path} {reason}; `rlexp run` writes one to results/<name>")
+    return found
+
+
+def _with_all_runs(path: Path, record: Record) -> Record:
+    numbers = [file.stem[4:] for file in (path / record.config).glob("run_*.csv")]
+    highest = max((int(number) for number in numbers if number.isdecimal()), default=-1)
+    return replace(record, runs=max(record.runs, highest + 1))
+
+
+class NothingSelected(InputError):
+    pass
+
+
+def _selected(records: list[Record], where: Mapping[str, Any]) -> list[Record]:
+    known = dict.fromkeys(["config", "label", *(key for record in records for key in record.flat)])
+    for written, wanted in where.items():
+        key = spelling.match(written, known) or spelling.match(f"{written}.name", known)
+        if not key:
+            raise NothingSelected(
+                f"no configuration has {written}; {spelling.suggestion(written, known)}"
+            )
+        options = wanted if isinstance(wanted, list | tuple) else [wanted]
+        kept = [record for record in records if any(_is(record, key, one) for one in options)]
+        if not kept:
+            stored = ", ".join(list(dict.fromkeys(record.shown(key) for record in records))[:20])
+            raise NothingSelected(f"no configuration has {key}={wanted}; there are: {stored}")
+        records = kept
+    return records
+
+
+def _is(record: Record, key: str, wanted: Any) -> bool:
+    value = record.config if key == "config" else record.cell(key)
+    if type(value) in (int, float):
+        try:
+            return bool(value == spelling.number(wanted, record.settings["features"]))
+        except (ValueError, TypeError):
+            return False
+    return spelling.word(value) == spelling.word(wanted)

@@ -1,0 +1,1 @@
+"""From a spec, as people type it, to checked configurations."""

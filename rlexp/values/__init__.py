@@ -1,0 +1,1 @@
+"""Value functions: each lane's weights, and the gradients through which rules reach them."""

@@ -1,0 +1,84 @@
+"""Linear values on binary features: a step touches only the active weights."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.features.base import Features, SparseFeatures
+from rlexp.values.base import Values
+
+total = np.add.reduce  # over the leading axis, which is by far the fastest
+
+
+@dataclass(slots=True)
+class SparseGradient:
+    """Ones at `cells` [K, L], which index all lanes' weights as one flat array."""
+
+    cells: Ints
+    repeats: bool
+
+    def dot(self, vector: Floats) -> Floats:
+        product: Floats = total(vector.take(self.cells))
+        return product
+
+    def add_to(self, vector: Floats, scale: Floats) -> None:
+        if self.repeats:
+            np.add.at(vector.ravel(), self.cells.ravel(), np.tile(scale, len(self.cells)))
+        else:
+            entries = vector.take(self.cells)
+            entries += scale
+            vector.ravel()[self.cells] = entries
+
+
+class SparseValues(Values):
+    """A feature's weights for all actions lie side by side, so one gather gives every value."""
+
+    features: SparseFeatures
+
+    def __init__(self, features: Features, outputs: int, weights: Floats) -> None:
+        self.width = 4 if outputs == 3 else outputs  # `take` has a fast path for 32 bytes
+        padded = np.zeros((len(weights), features.size, self.width))
+        padded[..., :outputs] = weights.reshape(len(weights), outputs, -1).swapaxes(1, 2)
+        super().__init__(features, outputs, padded.reshape(len(weights), -1))
+        self.stride = np.array(self.width)
+
+    @cached_property
+    def first_row(self) -> Ints:
+        return np.tile(self.lane * self.features.size, (self.features.active, 1))
+
+    def encode(self, observation: Array) -> Ints:
+        rows: Ints = self.features.of(observation)
+        rows += self.first_row
+        return rows
+
+    def of(self, x: Ints) -> Floats:
+        return self.sums(self.w, x)
+
+    def sums(self, vector: Floats, x: Ints) -> Floats:
+        """For every action [A, L], the sum of the vector's active entries."""
+        sums: Floats = total(vector.reshape(-1, self.width).take(x, 0))
+        return sums.T[: self.outputs].copy()
+
+    def at(self, x: Ints, action: Ints) -> tuple[Floats, SparseGradient]:
+        if self.outputs > 1:
+            x = x * self.stride
+            x += action
+        gradient = SparseGradient(x, self.features.repeats)
+        return gradient.dot(self.w), gradient
+
+    def weights(self, lanes: Ints) -> Floats:
+        return self.stacked(self.w.take(lanes, 0))
+
+    def stacked(self, vectors: Floats) -> Floats:
+        by_action = vectors.reshape(len(vectors), -1, self.width).swapaxes(1, 2)
+        return by_action[:, : self.outputs].reshape(len(vectors), -1)
+
+    @classmethod
+    def tabulate(cls, features: Features, outputs: int, weights: Floats, x: Ints) -> Floats:
+        by_action = weights.reshape(len(weights), outputs, -1)
+        values: Floats = by_action.take(x[0], 2)
+        for indices in x[1:]:
+            values += by_action.take(indices, 2)
+        return values
