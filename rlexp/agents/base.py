@@ -84,22 +84,20 @@ class Agent(Part, Rule):
     def learn(self, outcome: Outcome, x_next: Array, next_value: Floats) -> None:
         """Give the rule the step from the present state, and move on to the next."""
         idle = outcome.idle
-        discount = overridden(self.discount, outcome.terminated, 0.0)
-        alpha = overridden(self.step_size.now(), idle, 0.0)
-        here = self.observation, self.x, self.action
-        self.rule.update(
-            Step(
-                *here,
-                outcome.reward,
-                discount,
-                x_next,
-                next_value,
-                alpha,
-                self.rho,
-                idle,
-                outcome.cut,
-            )
+        step = Step(
+            self.observation,
+            self.x,
+            self.action,
+            outcome.reward,
+            overridden(self.discount, outcome.terminated, 0.0),
+            x_next,
+            next_value,
+            overridden(self.step_size.now(), idle, 0.0),
+            self.rho,
+            idle,
+            outcome.cut,
         )
+        self.rule.update(step)
         if len(idle):
             self.rule.restart(idle)
         self.observation, self.x = outcome.observation, x_next

@@ -1,7 +1,5 @@
 """How control agents choose actions from action values q [A, L]."""
 
-from functools import cached_property
-
 import numpy as np
 
 from rlexp.agents.schedules import Schedule
@@ -32,16 +30,10 @@ class EpsilonGreedy(Exploration):
         self.stream = StepStream(clock, "explore")
         self.tie_keys = keys_for(clock.keys, "ties")
 
-    @cached_property
-    def numbers(self) -> tuple[Floats, Floats]:
-        numbers = np.arange(self.actions, dtype=float)
-        return numbers, np.array(numbers.sum())
-
     def choose(self, q: Floats) -> tuple[Ints, Floats]:
         value = highest(q)
         worse = q < value  # unlike ==, this leaves a lane of NaNs something to choose from
-        numbers, their_sum = self.numbers
-        action = (their_sum - numbers.dot(worse)).astype(np.intp)  # the one that is not worse
+        action = worse.argmin(0)
         if np.count_nonzero(worse) < worse.size - len(value):
             (tied,) = (np.add.reduce(worse, 0, np.intp) < self.actions - 1).nonzero()
             u = uniform(self.tie_keys[tied], self.clock.steps[tied])

@@ -23,10 +23,11 @@ class Space:
     names: tuple[str, ...]
     bounds: Floats
     grid: tuple[int, ...] = ()
+    walled: bool = False  # whether the dynamics keep every observation within the bounds
 
     @classmethod
-    def box(cls, bounds: Mapping[str, Sequence[float]]) -> Self:
-        return cls(tuple(bounds), np.array(list(bounds.values()), float))
+    def box(cls, bounds: Mapping[str, Sequence[float]], walled: bool = False) -> Self:
+        return cls(tuple(bounds), np.array(list(bounds.values()), float), walled=walled)
 
     @classmethod
     def discrete(cls, sizes: Mapping[str, int]) -> Self:
@@ -61,4 +62,5 @@ class Space:
             return given.astype(np.intp).reshape(1, -1), given.shape
         if given.shape[-1:] != (self.dimensions,):
             raise InputError(f"a state has {self.dimensions} numbers: {', '.join(self.names)}")
-        return given.reshape(-1, self.dimensions).T.copy(), given.shape[:-1]
+        inside = given.clip(*self.bounds.T) if self.walled else given
+        return inside.reshape(-1, self.dimensions).T.copy(), given.shape[:-1]

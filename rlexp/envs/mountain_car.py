@@ -27,7 +27,7 @@ class MountainCar(Environment):
     Every step pays -1 until the position reaches 0.5. Starts are at rest in [-0.6, -0.4).
     """
 
-    space = Space.box({"position": (-1.2, 0.5), "velocity": (-0.07, 0.07)})
+    space = Space.box({"position": (-1.2, 0.5), "velocity": (-0.07, 0.07)}, walled=True)
     actions = ("reverse", "coast", "forward")
     largest_reward = 1.0
     metric = "steps"

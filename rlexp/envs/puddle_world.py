@@ -22,7 +22,7 @@ class PuddleWorld(Environment):
     its end in each puddle. Starts are uniform outside the goal, where x and y are 0.95 or more.
     """
 
-    space = Space.box({"x": (0.0, 1.0), "y": (0.0, 1.0)})
+    space = Space.box({"x": (0.0, 1.0), "y": (0.0, 1.0)}, walled=True)
     actions = ("up", "right", "down", "left")
     start_draws = 2
     step_draws = 2

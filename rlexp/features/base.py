@@ -12,8 +12,6 @@ from rlexp.core.parts import Part, param
 from rlexp.core.randomness import fixed_uniform
 from rlexp.core.spaces import Space
 
-ZERO, ONE = np.array(0.0), np.array(1.0)
-
 
 class Features(Part):
     """Dense features: `encode` turns points [N, L] into feature vectors [L, F]."""
@@ -91,7 +89,6 @@ class SparseFeatures(Features):
     """Binary features: `encode` gives the indices [K, L] of those that are 1."""
 
     active = 1  # K
-    repeats = False  # whether one point can have the same index twice
     lane_axis = 1
 
     def encode(self, points: Floats) -> Ints:
@@ -123,7 +120,8 @@ class Bounded(Features):
 
     def __init__(self, space: Space, **settings: Any) -> None:
         self._box = _checked_bounds(settings.get("bounds"), space)
-        self._repeated = np.empty((0, 0)), np.empty((0, 0))
+        self._may_stray = not space.walled or settings.get("bounds") is not None
+        self._repeated: tuple[Floats, ...] = (np.empty(0),) * 3
         super().__init__(space, **settings)
 
     @cached_property
@@ -131,15 +129,15 @@ class Bounded(Features):
         return self._box
 
     def unit(self, points: Floats) -> Floats:
-        """Each dimension scaled to [0, 1]. Points outside the bounds, or NaN, land on the edge."""
-        low, span = self._repeated
+        """Each dimension scaled to [0, 1]. Points outside the bounds land on the edge."""
+        low, high, span = self._repeated
         if low.shape != points.shape:  # broadcasting would cost more than the arithmetic
-            low = self._box[:, :1].repeat(points.shape[1], 1)
-            span = self._box[:, 1:] - low
-            self._repeated = low, span
+            low, high = self._box.T[..., None].repeat(points.shape[1], 2)
+            low, high, span = self._repeated = low, high, high - low
+        if self._may_stray:
+            points = np.minimum(np.maximum(points, low), high)
         u: Floats = points - low
         u /= span
-        np.fmin(np.fmax(u, ZERO, out=u), ONE, out=u)
         return u
 
 

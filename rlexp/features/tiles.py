@@ -37,7 +37,6 @@ class Tiles(Bounded, SparseFeatures):
             limit = f"{limits.TABLE_ENTRIES:,}"
             raise InputError(f"tiles x tilings^2, summed over dimensions, may be at most {limit}")
         self.active = self.tilings
-        self.repeats = self.hash_size is not None
         self.size = self.hash_size or self.tilings * math.prod(side + 1 for side in self.sides)
         if self.size > limits.WEIGHTS:
             raise InputError(
@@ -51,11 +50,11 @@ class Tiles(Bounded, SparseFeatures):
         u = self.unit(points)
         u *= self.cells
         cell = u.astype(np.intp)  # on the finest grid, where every tiling's borders lie
-        (strides, table), *others = self.tables
-        indices: Ints = table.take(strides.dot(cell), 1)
-        for strides, table in others:
-            indices += table.take(strides.dot(cell), 1)
-        return indices % self.size if self.repeats else indices
+        strides, table = self.tables[0]
+        indices: Ints = table.take(strides.dot(cell), 1, None, "clip")  # valid even for NaN
+        for strides, table in self.tables[1:]:
+            indices += table.take(strides.dot(cell), 1, None, "clip")
+        return indices % self.size if self.hash_size else indices
 
     @cached_property
     def tables(self) -> list[tuple[Ints, Ints]]:
@@ -78,8 +77,10 @@ class Tiles(Bounded, SparseFeatures):
         tiling = np.arange(self.tilings)[:, None]
         cell = np.arange(self.sides[i] * self.tilings + 1)
         coordinate = (cell + tiling * (2 * i + 1) % self.tilings) // self.tilings
-        if self.repeats:  # tabulation hashing: a fixed random number for each coordinate
+        if self.hash_size:  # tabulation hashing: a fixed random number for each coordinate
             numbers = fixed_uniform(f"hash {i}", self.tilings, self.sides[i] + 1) * self.size
             return np.take_along_axis(numbers.astype(np.intp), coordinate, 1)
-        share: Ints = coordinate * math.prod(side + 1 for side in self.sides[i + 1 :])
-        return share + tiling * (self.size // self.tilings) if i == 0 else share
+        # The tiling varies fastest, which keeps a point's tiles close together in memory.
+        stride = self.tilings * math.prod(side + 1 for side in self.sides[i + 1 :])
+        share: Ints = coordinate * stride + (0 if i else tiling)
+        return share

@@ -37,7 +37,8 @@ def visited_states(env: Environment, behavior: Policy, cap: int | None) -> Array
     starts = env.start(fixed_uniform("starts", env.start_draws, EPISODES))
     steps = play(env, behavior, starts, min(cap or HORIZON, HORIZON), "sample")
     states: Array = np.concatenate([state for _, state, _, _ in steps], 1)
-    return states.take((fixed_uniform("choice", 1, STATES)[0] * states.shape[1]).astype(int), 1)
+    chosen: Ints = (fixed_uniform("choice", 1, STATES)[0] * states.shape[1]).astype(np.intp)
+    return states.take(chosen, 1)
 
 
 def mean_returns(env: Environment, policy: Policy, gamma: float, states: Array) -> Floats:

@@ -49,7 +49,7 @@ class Unreadable(InputError):
 
 
 @contextmanager
-def reporting_disk_errors(path: Path) -> Iterator[None]:
+def reporting_disk_errors(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -108,18 +108,16 @@ class Folder:
         finally:
             lock.release()
 
-    def write(self, path: Path, content: bytes | memoryview) -> None:
+    def write(self, path: Path | str, content: bytes | memoryview) -> None:
         """The file is either whole or absent, whenever the process is killed."""
-        partial = Path(f"{self.path}/.rlexp/partial/{os.getpid()}-{get_ident()}")
+        partial = f"{self.path}/.rlexp/partial/{os.getpid()}-{get_ident()}"
         with reporting_disk_errors(path):
             try:
-                partial.write_bytes(content)
-                partial.replace(path)
+                _write_and_move(content, partial, path)
             except FileNotFoundError:
-                for folder in (partial.parent, path.parent):
-                    folder.mkdir(parents=True, exist_ok=True)
-                partial.write_bytes(content)
-                partial.replace(path)
+                for file in (partial, path):
+                    Path(file).parent.mkdir(parents=True, exist_ok=True)
+                _write_and_move(content, partial, path)
 
     def remove(self, path: Path) -> None:
         with reporting_disk_errors(path):
@@ -152,3 +150,9 @@ class Folder:
 
     def _write_json(self, path: Path, value: Any) -> None:
         self.write(path, json.dumps(value, indent=1).encode() + b"\n")
+
+
+def _write_and_move(content: bytes | memoryview, partial: str, path: Path | str) -> None:
+    with open(partial, "wb") as file:
+        file.write(content)
+    os.replace(partial, path)

@@ -33,8 +33,14 @@ class RunFiles(NamedTuple):
     npz: bytes
 
 
-def run_path(folder: Path, config: str, run: int, suffix: str) -> Path:
-    return Path(f"{folder}/{config}/run_{run:04d}.{suffix}")
+def run_path(folder: Path, config: str, run: int, suffix: str) -> str:
+    """As text: building a `Path` takes as long as writing a small file."""
+    return f"{folder}/{config}/run_{run:04d}.{suffix}"
+
+
+def read_csv_bytes(folder: Path, config: str, run: int) -> bytes:
+    with open(run_path(folder, config, run, "csv"), "rb") as file:
+        return file.read()
 
 
 def encode(config: str, number: int, run: Run, budget_in_steps: bool) -> RunFiles:
@@ -71,7 +77,7 @@ def _csv(columns: dict[str, Array]) -> bytes:
 def read_run(folder: Path, config: str, run: int) -> tuple[Receipt, bytes] | None:
     """The receipt and the CSV, or None unless both files are there and whole."""
     try:
-        csv = run_path(folder, config, run, "csv").read_bytes()
+        csv = read_csv_bytes(folder, config, run)
         with zipfile.ZipFile(run_path(folder, config, run, "npz")) as packed:
             stored = packed.read("receipt.npy")
         # The JSON follows the .npy header, which would take longer to parse than all the rest.

@@ -14,7 +14,7 @@ from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
 from rlexp.results.folder import INDEX, read_index
 from rlexp.results.records import Record, swept_keys
-from rlexp.results.run_files import Receipt, read_arrays, read_run, run_path
+from rlexp.results.run_files import Receipt, read_arrays, read_csv_bytes, read_run, run_path
 from rlexp.spec import spelling
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Stored:
     def damaged(self, record: Record) -> list[Path]:
         """The CSVs that are there, but are not as they were written or have lost their .npz."""
         missing = set(range(record.runs)) - self.receipts(record).keys()
-        paths = (run_path(self.path, record.config, run, "csv") for run in sorted(missing))
+        paths = (Path(run_path(self.path, record.config, run, "csv")) for run in sorted(missing))
         return [path for path in paths if path.exists()]
 
     def rows(self, record: Record) -> "pd.DataFrame":
@@ -88,7 +88,7 @@ class Stored:
         import pandas as pd
 
         runs = list(self.receipts(record))
-        texts = [run_path(self.path, record.config, run, "csv").read_bytes() for run in runs]
+        texts = [read_csv_bytes(self.path, record.config, run) for run in runs]
         if not texts:
             return pd.DataFrame({"run": np.zeros(0, int)})
         body = texts[0].index(b"\n") + 1  # one parse for all: pandas takes a millisecond to start

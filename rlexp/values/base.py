@@ -30,7 +30,7 @@ class Values(PerLane):
     def __init__(self, features: Features, outputs: int, weights: Floats) -> None:
         self.features = features
         self.outputs = outputs
-        self.w = np.array(weights, float, order="C")
+        self.w = np.ascontiguousarray(weights, float)
 
     @cached_property
     def lane(self) -> Ints:

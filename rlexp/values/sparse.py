@@ -10,6 +10,7 @@ from rlexp.features.base import Features, SparseFeatures
 from rlexp.values.base import Values
 
 total = np.add.reduce  # over the leading axis, which is by far the fastest
+add_at = np.add.at
 
 
 @dataclass(slots=True)
@@ -17,19 +18,15 @@ class SparseGradient:
     """Ones at `cells` [K, L], which index all lanes' weights as one flat array."""
 
     cells: Ints
-    repeats: bool
 
     def dot(self, vector: Floats) -> Floats:
         product: Floats = total(vector.take(self.cells))
         return product
 
     def add_to(self, vector: Floats, scale: Floats) -> None:
-        if self.repeats:
-            np.add.at(vector.ravel(), self.cells.ravel(), np.tile(scale, len(self.cells)))
-        else:
-            entries = vector.take(self.cells)
-            entries += scale
-            vector.ravel()[self.cells] = entries
+        # `add.at` counts a repeated cell twice. It is only fast, and right, on flat arguments.
+        amounts = scale[None].repeat(len(self.cells), 0)
+        add_at(vector.ravel(), self.cells.ravel(), amounts.ravel())
 
 
 class SparseValues(Values):
@@ -65,7 +62,7 @@ class SparseValues(Values):
         if self.outputs > 1:
             x = x * self.stride
             x += action
-        gradient = SparseGradient(x, self.features.repeats)
+        gradient = SparseGradient(x)
         return gradient.dot(self.w), gradient
 
     def weights(self, lanes: Ints) -> Floats:
