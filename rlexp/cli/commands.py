@@ -51,6 +51,25 @@ class By(StrEnum):
     final = "final"
 
 
+class Format(StrEnum):
+    png = "png"
+    svg = "svg"
+    pdf = "pdf"
+
+
+class Band(StrEnum):
+    t = "t"
+    bootstrap = "bootstrap"
+    tolerance = "tolerance"
+    runs = "runs"
+    none = "none"
+
+
+class Axis(StrEnum):
+    episodes = "episodes"
+    steps = "steps"
+
+
 def show_version(asked: bool) -> None:
     if asked:
         print(f"rlexp {__version__}")
@@ -123,6 +142,56 @@ def sweep(
     from rlexp.cli.running import Request
 
     Request(**options).carry_out()
+
+
+@app.command()
+def plot(
+    folder: Folder,
+    kinds: Annotated[
+        list[str] | None, option("Draw only these kinds of figure.", "--kind", metavar="KIND")
+    ] = None,
+    file_format: Annotated[Format, option("Default: png.", "--format")] = Format.png,
+    band: Annotated[Band, option("What surrounds a curve; default: t.")] = Band.t,
+    smooth: Annotated[
+        int, typer.Option(help="Average curves over so many rows.", metavar="N", min=1)
+    ] = 1,
+    x: Annotated[
+        Axis | None, option("The curves' x axis; default: the budget's unit.", "--x")
+    ] = None,
+    dims: Annotated[
+        str | None, option("The two dimensions of a value surface; default: 0,1.", metavar="I,J")
+    ] = None,
+    run: Annotated[
+        int, typer.Option(help="The run whose values are drawn.", metavar="N", min=0)
+    ] = 0,
+    every: All = False,
+    where: Where = None,
+) -> None:
+    """Draw every figure that fits the results into DIR/plots/."""
+    options = locals().copy()
+    from rlexp.cli.figures import plot_folder
+
+    plot_folder(**options)
+
+
+@app.command()
+def report(folder: Folder, every: All = False, where: Where = None) -> None:
+    """Print the ranking and paired comparisons; write comparisons.csv and report.html."""
+    from rlexp.cli.reporting import report_folder
+
+    report_folder(folder, every, where)
+
+
+@app.command()
+def solve(
+    spec: SpecName,
+    assignments: Set = None,
+    as_json: Annotated[bool, option("Print JSON, for programs.", "--json")] = False,
+) -> None:
+    """Give exact answers, without learning: values, fixed points, stability and optima."""
+    from rlexp.cli.solving import solve_spec
+
+    solve_spec(spec, assignments or [], as_json)
 
 
 @app.command("list")

@@ -14,11 +14,11 @@ Override = tuple[str, str, str]  # where it was given, its dotted key and its te
 RANGE = re.compile(r"([-+.\d][^:]*):([^:]+):([^:]+)")
 
 
-def parse_assignment(assignment: str) -> Override:
+def parse_assignment(assignment: str, option: str = "--set") -> Override:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
-        raise InputError(f"--set {assignment}: write it as KEY=VALUE, like agent.epsilon=0,0.1")
-    return f"--set {key.strip()}", key.strip(), text
+        raise InputError(f"{option} {assignment}: write it as KEY=VALUE, like agent.epsilon=0,0.1")
+    return f"{option} {key.strip()}", key.strip(), text
 
 
 def override_layer(overrides: Iterable[Override], errors: list[str]) -> Node:
