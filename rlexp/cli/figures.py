@@ -1,0 +1,70 @@
+"""`rlexp plot`: figures as files in an experiment's folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rlexp.cli.selection import selected
+from rlexp.cli.terminal import advise, say
+from rlexp.core.errors import InputError
+from rlexp.plots.kinds import DoesNotFit, known_kinds, plots, render, suffix
+from rlexp.plots.options import Options
+from rlexp.results.folder import Folder
+from rlexp.results.stored import Stored
+
+
+def plot_folder(
+    folder: Path,
+    kinds: list[str] | None,
+    file_format: str,
+    band: str,
+    smooth: int,
+    x: str | None,
+    dims: str | None,
+    run: int,
+    every: bool,
+    where: list[str] | None,
+) -> None:
+    """A kind that is asked for must fit at least one of the folder's experiments."""
+    options = Options(str(band), smooth, x and str(x), _dimensions(dims or "0,1"), run)
+    asked = known_kinds(name.strip() for names in kinds or [] for name in names.split(","))
+    misfits: dict[str, DoesNotFit] = {}
+    drawn = set()
+    for stored in selected(folder, every, where):
+        if not asked:
+            draw(stored, options, file_format=str(file_format))
+        for kind in asked:
+            try:
+                draw(stored, options, [kind], str(file_format))
+                drawn.add(kind)
+            except DoesNotFit as misfit:
+                misfits.setdefault(kind, misfit)
+    if never := [str(misfit) for kind, misfit in misfits.items() if kind not in drawn]:
+        raise InputError("\n".join(never))
+
+
+def draw(
+    stored: Stored,
+    options: Options | None = None,
+    kinds: Sequence[str] | None = None,
+    file_format: str = "png",
+) -> None:
+    """Takes no lock, so that an experiment can be looked at while it runs."""
+    for plot in plots(stored, options or Options(), kinds, lambda advice: advise([advice])):
+        path = stored.path / "plots" / f"{plot.name}.{suffix(plot, file_format)}"
+        try:
+            content = render(plot, file_format)
+        except InputError as error:
+            if kinds:
+                raise
+            advise([f"Skipped {plot.name}: {error}"])
+        else:
+            Folder(stored.path).write(path, content)
+            say(str(path))
+
+
+def _dimensions(text: str) -> tuple[int, int]:
+    try:
+        first, second = map(int, text.split(","))
+    except ValueError:
+        raise InputError(f"--dims takes two dimensions, such as 0,1, not {text!r}") from None
+    return first, second

@@ -1,0 +1,111 @@
+"""Every kind of figure, and how one becomes a file's bytes."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from rlexp.core.errors import InputError
+from rlexp.plots.options import Kind, Options, Plot, stem
+from rlexp.plots.style import styled
+from rlexp.results.stored import Stored
+from rlexp.spec import spelling
+
+try:
+    from rlexp.plots.values import kinds as values
+except ImportError:
+    from types import SimpleNamespace
+
+    values = SimpleNamespace(KINDS={}, ON_REQUEST=set())
+
+KINDS: dict[str, Kind] = {
+    **values.KINDS,
+}
+UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+FRAME_MILLISECONDS = 50
+FRAME_DPI = 80
+
+
+class DoesNotFit(InputError):
+    pass
+
+
+def known_kinds(names: Iterable[str]) -> list[str]:
+    """The kinds as they are spelled in `KINDS`, each once."""
+    kinds = []
+    for name in names:
+        if not (kind := spelling.match(name, KINDS)):
+            raise InputError(f"there is no kind of figure {name!r}; there are: {', '.join(KINDS)}")
+        kinds.append(kind)
+    return list(dict.fromkeys(kinds))
+
+
+def plots(
+    stored: Stored,
+    options: Options,
+    kinds: Sequence[str] | None = None,
+    skipped: Callable[[str], object] = lambda advice: None,
+) -> list[Plot]:
+    """The plots of these kinds or, by default, of all that fit; no two have the same name.
+
+    A kind that was asked for must fit. Any other that cannot be drawn is reported to `skipped`.
+    A plot's `draw` may still raise `InputError`.
+    """
+    found: dict[str, Plot] = {}
+    for kind in known_kinds(kinds) if kinds else (k for k in KINDS if k not in values.ON_REQUEST):
+        try:
+            fitting = list(KINDS[kind](stored, options))
+        except InputError as error:
+            if kinds:
+                raise
+            skipped(f"Skipped {kind}: {error}")
+            continue
+        if kinds and not fitting:
+            raise DoesNotFit(f"no {kind} figure fits {stored.path}; without a kind, all that do")
+        for plot in fitting:
+            name, copies = stem(plot.name), 1
+            while name in found:
+                copies += 1
+                name = f"{stem(plot.name)}-{copies}"
+            found[name] = replace(plot, name=name, draw=partial(_in_style, plot.draw))
+    return list(found.values())
+
+
+def _in_style(draw: Callable[[], Figure]) -> Figure:
+    with styled():
+        return draw()
+
+
+def suffix(plot: Plot, file_format: str) -> str:
+    return "gif" if plot.frames else file_format
+
+
+def render(plot: Plot, file_format: str = "png") -> bytes:
+    """As png, svg or pdf, or as a GIF if it is an animation. The same plot gives the same bytes."""
+    file = io.BytesIO()
+    with styled(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is plain to see in the figure
+        figure = plot.draw()
+        if plot.frames:
+            canvas = FigureCanvasAgg(figure)
+            figure.set_dpi(FRAME_DPI)
+            first, *rest = (_frame(canvas) for _ in plot.frames(figure))
+            first.save(
+                file, "gif", save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0
+            )
+        else:
+            figure.savefig(file, format=file_format, metadata=UNDATED.get(file_format))
+    return file.getvalue()
+
+
+def _frame(canvas: Any) -> Image.Image:
+    canvas.draw()
+    canvas.figure.set_layout_engine("none")  # or the axes would jump from frame to frame
+    image = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
+    return image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
