@@ -1,0 +1,129 @@
+"""Where a configuration's features and learner can take the weights, in prediction."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from rlexp.agents.base import first_weights
+from rlexp.assembly import build
+from rlexp.assembly.config import Config
+from rlexp.core.arrays import Floats
+from rlexp.core.parts import Settings
+from rlexp.core.randomness import run_keys
+from rlexp.exact.linear import LinearFit, weighted_fit
+from rlexp.exact.sparse import Matrix
+from rlexp.features.base import Features
+from rlexp.features.groups import Tabular
+from rlexp.features.matrix import Table
+from rlexp.features.network import Network
+from rlexp.problem.prediction import PredictionTask
+from rlexp.problem.problem import Problem
+
+SEMI_GRADIENT = ("td", "differential_td")
+SOLVING_FOR_TD = ("lstd", "gtd2", "tdc", "tdrc")  # these reach its fixed point, stable or not
+MONTE_CARLO = ("mc", "batch_mc")
+QUICK_STATES, QUICK_WEIGHTS = 20_000, 700  # solved in about half a second
+
+
+class Limit(NamedTuple):
+    name: str
+    weights: Floats
+
+
+def starting_weights(config: Config, run: int = 0) -> Floats:
+    init, given = np.array([config.agent["init"]], float), config.agent["init_weights"]
+    weights: Floats = first_weights(build.problem(config), init, given, run_keys(config.seed, run))
+    return weights[0].astype(float)
+
+
+def lookahead(agent: Settings) -> tuple[int, float]:
+    """The agent's n and lambda, or those of TD(0) if it has none."""
+    return agent.get("n", 1), agent.get("lambda", 0.0)
+
+
+class Fits:
+    """Linear features on a prediction task, and the weights that learning starts from."""
+
+    def __init__(self, task: PredictionTask, features: Features, start: bytes) -> None:
+        self.task, self.features, self.start = task, features, np.frombuffer(start)
+
+    @cached_property
+    def X(self) -> Matrix:
+        """A row for each true value, in the order of `truth.values.ravel()`."""
+        truth, features = self.task.truth, self.features
+        if isinstance(features, Table) and features.by_action:
+            return features.table.swapaxes(0, 1).reshape(-1, features.size)
+        rows = features.matrix(truth.observation)
+        if not self.task.action_values:
+            return rows
+        return sparse.kron(sparse.eye_array(len(truth.values)), rows, format="csr")
+
+    @cached_property
+    def exact(self) -> LinearFit | None:
+        """TD's fixed point is known only for the state values of a finite task."""
+        if not self.task.env.mdp or self.task.action_values:
+            return None
+        return LinearFit(self.task.evaluation, self.X, self.start)
+
+    @cached_property
+    def best(self) -> Floats:
+        return self.exact.best_weights() if self.exact else self.best_under(self._share)
+
+    def best_under(self, distribution: Floats) -> Floats:
+        if self.exact:
+            return self.exact.best_weights(distribution)
+        return weighted_fit(self.X, self.task.truth.values.ravel(), distribution, self.start)
+
+    @cached_property
+    def first_visit(self) -> Floats | None:
+        """First-visit Monte Carlo counts a state by the chance that an episode meets it."""
+        chances = self.task.evaluation.first_visit_distribution if self.exact else None
+        return None if chances is None else self.best_under(chances)
+
+    def msve(self, w: Floats) -> float:
+        if self.exact:
+            return self.exact.msve(w)
+        return float(self._share @ (self.X @ w - self.task.truth.values.ravel()) ** 2)
+
+    def limit(self, agent: Settings) -> Limit | None:
+        """Where this learner's expected update is zero, if that is known."""
+        name, exact, (n, lam) = agent["name"], self.exact, lookahead(agent)
+        label, weights = "", None
+        if name == "oracle" or (agent.get("visit") == "every" and not self.task.cap):
+            label, weights = "best weights", self.best
+        elif name in MONTE_CARLO and agent["visit"] == "first":
+            label, weights = "first-visit limit", self.first_visit
+        elif exact and name == "etd":
+            label, weights = "emphatic TD's fixed point", exact.emphatic_weights(lam)
+        elif exact and name in SEMI_GRADIENT + SOLVING_FOR_TD and not self.biased_average(agent):
+            label, weights = "TD's fixed point", exact.td_weights(n, lam)
+            if name in SEMI_GRADIENT and not exact.td_stability(n, lam).stable:
+                label += " (unstable)"
+        return None if weights is None else Limit(label, weights)
+
+    def biased_average(self, agent: Settings) -> bool:
+        """Off-policy, the mean reward in the behaviour's states is not the target's gain."""
+        return self.task.off_policy and agent.get("average_from") == "reward"
+
+    @property
+    def _share(self) -> Floats:
+        return self.task.truth.distribution.ravel()
+
+
+_shared_fits = lru_cache(maxsize=8)(Fits)
+
+
+def fits_of(config: Config) -> Fits | None:
+    """None in control, and for a network. Configurations that differ in alpha share the work."""
+    problem = build.problem(config)
+    if not problem.prediction or isinstance(problem.features, Network):
+        return None
+    return _shared_fits(problem.prediction, problem.features, starting_weights(config).tobytes())
+
+
+def solves_quickly(problem: Problem) -> bool:
+    """Whether a figure can afford to wait for the exact answers."""
+    small = problem.weight_count <= QUICK_WEIGHTS or isinstance(problem.features, Tabular)
+    return problem.env.space.states <= QUICK_STATES and (small or not problem.prediction)

@@ -1,0 +1,67 @@
+"""The exact levels that a learning curve is to be read against."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from rlexp.analysis.fits import fits_of, solves_quickly
+from rlexp.analysis.optima import lasting_epsilon
+from rlexp.assembly import build
+from rlexp.assembly.config import Config
+from rlexp.core.arrays import Floats
+from rlexp.core.errors import InputError
+from rlexp.engine.scoring import Scorer
+from rlexp.exact.optimal import optimal_gain
+from rlexp.results.records import Record
+from rlexp.results.revive import revive
+from rlexp.results.stored import Stored
+
+SCORED = ("rmsve", "rms", "rmspbe", "weight_norm")  # in the order of a `Scorer`'s rows
+ROUNDING = 1e-9
+
+_optimal_gain = lru_cache(maxsize=16)(optimal_gain)
+
+
+def floors(stored: Stored, record: Record) -> dict[str, float]:
+    """Each level by its legend label, in the record's metric. Only those quick to find."""
+    levels: dict[str, float] = {}
+    if not record.predicts and record.metric not in ("reward", "average_reward"):
+        return levels
+    with suppress(InputError):  # an answer that is too large or undefined spoils no other
+        config = revive(stored.path, record)
+        if solves_quickly(build.problem(config)):
+            for label, level in (
+                _errors(config, record.metric) if record.predicts else _gains(config)
+            ):
+                levels[label] = level if abs(level) > ROUNDING else 0.0
+    return levels
+
+
+def _errors(config: Config, metric: str) -> Iterator[tuple[str, float]]:
+    if not (fits := fits_of(config)):
+        return
+    scorer = Scorer(build.problem(config))
+
+    def scored(label: str, weights: Floats) -> Iterator[tuple[str, float]]:
+        level = float(scorer(weights[None])[SCORED.index(metric), 0])
+        if np.isfinite(level):
+            yield label, level
+
+    if metric == "rmsve":
+        yield from scored("best possible", fits.best)
+    elif metric == "rms":
+        count = fits.task.truth.values.size
+        yield from scored("best possible", fits.best_under(np.full(count, 1 / count)))
+    limit = fits.limit(config.agent)
+    if limit and not (metric == "rmsve" and limit.weights is fits.best):
+        yield from scored(*limit)
+
+
+def _gains(config: Config) -> Iterator[tuple[str, float]]:
+    mdp = build.problem(config).env.mdp
+    if mdp and not config.max_episode_steps:  # restarts would change the reward rate
+        yield "optimal gain", _optimal_gain(mdp).gain
+        if epsilon := lasting_epsilon(config.agent):
+            yield f"best at epsilon {epsilon:g}", _optimal_gain(mdp, epsilon).gain

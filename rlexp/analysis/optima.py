@@ -1,0 +1,51 @@
+"""What the best behaviour on a task depends on, and its values where there is no table."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rlexp.core.arrays import Array, Floats
+from rlexp.core.parts import Settings
+from rlexp.core.randomness import fixed_uniform
+from rlexp.envs.base import Environment
+from rlexp.exact.grid import GridSolution, grid_values
+from rlexp.problem import rollouts
+
+GRID_POINTS = 351
+STARTS = 4000
+
+
+def lasting_epsilon(agent: Settings) -> float:
+    """The epsilon that a control agent is left with; 0 if it has none."""
+    if "epsilon" not in agent or agent["temperature"]:
+        return 0.0
+    return float(agent["epsilon"] if agent["epsilon_end"] is None else agent["epsilon_end"])
+
+
+def suits_a_grid(env: Environment) -> bool:
+    """Whether it is deterministic, episodic, and kept within bounds in two dimensions."""
+    space = env.space
+    return space.walled and space.dimensions == 2 and env.episodic and not env.step_draws
+
+
+@lru_cache(maxsize=4)
+def near_optimum(env: Environment, gamma: float) -> GridSolution:
+    def step(state: Floats, action: Array) -> tuple[Floats, Floats, Array]:
+        next_state, reward, ends = env.step(state, action, np.empty((0, len(action))))
+        return next_state, np.broadcast_to(reward, len(action)), ends
+
+    low, high = env.space.bounds.T
+    return grid_values(step, low, high, len(env.actions), gamma, GRID_POINTS)
+
+
+def greedy_outcome(env: Environment, solution: GridSolution) -> tuple[float, float, int]:
+    """The greedy policy's mean steps and return on the real task, and the episodes left unended."""
+    chances = np.eye(len(env.actions))
+    starts = env.start(fixed_uniform("starts", env.start_draws, STARTS))
+    steps, earned, unended = 0, 0.0, 0
+    played = rollouts.play(env, lambda s: chances[:, solution.greedy(s)], starts, rollouts.HORIZON)
+    for time, (episodes, _, reward, going_on) in enumerate(played):
+        steps += len(episodes)
+        earned += solution.gamma**time * float(np.broadcast_to(reward, len(episodes)).sum())
+        unended = len(going_on)
+    return steps / STARTS, earned / STARTS, unended

@@ -1,0 +1,1 @@
+"""Figures of what was learned: values, policies, weights and visits."""

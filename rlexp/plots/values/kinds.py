@@ -1,0 +1,6 @@
+"""The kinds of figure that show what was learned."""
+
+from rlexp.plots.options import Kind
+
+KINDS: dict[str, Kind] = {}
+ON_REQUEST: dict[str, Kind] = {}
