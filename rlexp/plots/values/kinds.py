@@ -3,4 +3,4 @@
 from rlexp.plots.options import Kind
 
 KINDS: dict[str, Kind] = {}
-ON_REQUEST: dict[str, Kind] = {}
+ON_REQUEST: set[str] = set()  # drawn only with --kind
