@@ -56,6 +56,7 @@ class Prediction(Agent):
     def step(self, outcome: Outcome) -> None:
         if self.expected:
             self.rule.update(self.expected_step(outcome))
+            self.observation = outcome.observation
         else:
             x_next = self.values.encode(outcome.observation)
             self.learn(outcome, x_next, self.values.of(x_next)[0])

@@ -53,10 +53,11 @@ class NetworkValues(Values):
         return forward(self.features, self.layers, x[:, None])[-1][:, 0].T.copy()
 
     def at(self, x: Floats, action: Ints) -> tuple[Floats, DenseGradient]:
+        output = action if self.outputs > 1 else np.zeros_like(action)
         *inputs, values = forward(self.features, self.layers, x[:, None])
         gradient = np.empty(self.w.shape)
         slopes = split(self.features, self.outputs, gradient)
-        back = np.eye(self.outputs)[action, None]  # the value's slope in each unit's input
+        back = np.eye(self.outputs)[output, None]  # the value's slope in each unit's input
         for depth in reversed(range(len(inputs))):
             signal, (by_matrix, by_bias) = inputs[depth], slopes[depth]
             np.multiply(signal.swapaxes(1, 2), back, out=by_matrix)
@@ -64,7 +65,7 @@ class NetworkValues(Values):
             if depth:
                 back = back @ self.layers[depth][0].swapaxes(1, 2)
                 back *= signal > 0 if self.features.activation == "relu" else 1 - signal * signal
-        return values[self.lane, 0, action], DenseGradient(gradient)
+        return values[self.lane, 0, output], DenseGradient(gradient)
 
     @classmethod
     def tabulate(cls, features: Features, outputs: int, weights: Floats, x: Floats) -> Floats:
