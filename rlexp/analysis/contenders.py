@@ -1,0 +1,87 @@
+"""Who is ranked against whom, and at which setting."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rlexp.analysis.step_sizes import ALPHA
+from rlexp.analysis.summary import By, Summary, ranked, summarize
+from rlexp.results.records import Record, comparable, grouped, naming_keys, varying_keys
+from rlexp.results.stored import Stored
+
+# What makes a contender: the first of these that tells any two configurations apart.
+IDENTITIES: tuple[Callable[[Record], Hashable], ...] = (
+    lambda record: (record.label, record.flat["agent.name"], record.flat["features.name"]),
+    lambda record: record.apart_from(ALPHA, "seed"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The configurations that share a task, a budget and a metric."""
+
+    title: str
+    records: list[Record]
+    contenders: list[list[Summary]]  # the settings of each
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return naming_keys(self.records)
+
+    def name(self, summary: Summary) -> str:
+        return summary.record.title(self.keys)
+
+    @property
+    def tuned(self) -> bool:
+        return len(self.contenders) < len(self.records)
+
+    def ranking(self, by: By) -> list[Summary]:
+        """Each contender at its best setting, best first."""
+        return ranked((ranked(settings, by)[0] for settings in self.contenders), by)
+
+    def possible_pairs(self, by: By) -> int:
+        """How many pairs could have been tested, had other settings come out on top."""
+        testable = [
+            sum(one.runs > 1 and has_score(one, by) for one in settings)
+            for settings in self.contenders
+        ]
+        return (sum(testable) ** 2 - sum(count**2 for count in testable)) // 2
+
+
+def has_score(summary: Summary, by: By) -> bool:
+    return summary.runs > 0 and bool(np.isfinite(summary.scores[by]).all())
+
+
+def contests(stored: Stored) -> list[Contest]:
+    repeats = {repeat.config for repeat in stored.confirmations.values()}
+    records = [record for record in stored.records if record.config not in repeats]
+    varying = varying_keys(records or stored.records)
+    return [
+        Contest(
+            _title(group, varying), group, [summarize(stored, one) for one in contenders(group)]
+        )
+        for group in comparable(records or stored.records)
+    ]
+
+
+def contenders(records: list[Record]) -> list[list[Record]]:
+    """The settings of each contender. A seed is luck, so it is never a setting to choose."""
+    for identity in IDENTITIES:
+        if len(groups := grouped(records, identity)) > 1:
+            return [one for group in groups for one in grouped(group, lambda r: r.flat["seed"])]
+    return [[record] for record in records]
+
+
+def _title(group: list[Record], varying: list[str]) -> str:
+    """Such as `random_walk, states 19, 10 episodes: rmsve (lower is better)`."""
+    record = group[0]
+    shared = [
+        key
+        for key in varying
+        if key not in ("env.name", "episodes", "steps")
+        and len({other.cell(key) for other in group}) == 1
+    ]
+    task = f"{record.title(['env.name', *shared])}, {record.budget.number:,} {record.budget.unit}"
+    return f"{task}: {record.metric} ({'higher' if record.maximize else 'lower'} is better)"
