@@ -1,0 +1,78 @@
+"""All that a report says, once for the terminal, the page and the table files."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from rlexp.analysis.comparisons import MOST_RANKS, Ranking, rankings
+from rlexp.analysis.notes import notes
+from rlexp.report import wording
+from rlexp.report.tables import Table, comparison_table, ranking_table
+from rlexp.results.stored import Stored
+
+
+@dataclass(frozen=True)
+class Section:
+    """One task's ranking by one score."""
+
+    ranking: Ranking
+    aspect: str
+    headline: str
+    sentences: list[str]  # one for each comparison
+    caveats: list[str]
+    ranks: Table
+    comparisons: Table
+
+    @classmethod
+    def of(cls, stored: Stored, ranking: Ranking) -> "Section":
+        return cls(
+            ranking,
+            wording.aspect(ranking),
+            wording.headline(stored, ranking),
+            [wording.sentence(ranking, comparison) for comparison in ranking.comparisons],
+            wording.caveats(stored, ranking),
+            ranking_table(stored, ranking),
+            comparison_table(ranking),
+        )
+
+    @property
+    def leaders(self) -> Table:
+        return replace(self.ranks, rows=self.ranks.rows[:MOST_RANKS])
+
+
+@dataclass(frozen=True)
+class Task:
+    title: str
+    sections: list[Section]
+
+    @property
+    def caveats(self) -> list[str]:
+        """One that holds for every section is said once; any other names its section."""
+        said = (
+            caveat
+            if all(caveat in other.caveats for other in self.sections)
+            else f"{wording.ASPECTS[section.ranking.by]}: {caveat}"
+            for section in self.sections
+            for caveat in section.caveats
+        )
+        return list(dict.fromkeys(said))
+
+
+@dataclass(frozen=True)
+class Report:
+    stored: Stored
+    tasks: list[Task]
+    notes: list[str]
+    method: str
+
+    @classmethod
+    def of(cls, stored: Stored) -> "Report":
+        every = rankings(stored)
+        tasks = [
+            Task(contest.title, [Section.of(stored, ranking) for ranking in some])
+            for contest, some in groupby(every, lambda ranking: ranking.contest)
+        ]
+        return cls(stored, tasks, notes(stored), wording.method(every[0].family))
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for task in self.tasks for section in task.sections]
