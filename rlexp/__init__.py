@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.running": ("run", "sweep", "load"),
+    "api.running": ("run", "sweep", "load", "check"),
     "api.results": ("Results",),
     "core.errors": ("InputError", "RunError"),
     "core.parts": ("param", "register"),
@@ -39,6 +39,7 @@ __all__ = [
     "Space",
     "SparseFeatures",
     "Step",
+    "check",
     "load",
     "param",
     "register",
@@ -51,7 +52,7 @@ if TYPE_CHECKING:
     from rlexp.agents.prediction import Prediction
     from rlexp.agents.rules.base import Step
     from rlexp.api.results import Results
-    from rlexp.api.running import load, run, sweep
+    from rlexp.api.running import check, load, run, sweep
     from rlexp.core.arrays import Floats
     from rlexp.core.errors import InputError, RunError
     from rlexp.core.parts import param, register

@@ -11,6 +11,7 @@ from rlexp.analysis.summary import By
 from rlexp.api.results import Results
 from rlexp.core.errors import InputError
 from rlexp.experiment import tuning
+from rlexp.experiment.checking import check_spec
 from rlexp.experiment.runner import session
 from rlexp.results.folder import default_folder
 from rlexp.results.stored import Stored
@@ -59,6 +60,13 @@ def load(folder: Place, *, all: bool = False, where: Mapping[str, Any] | None = 
     for note in incomplete(stored):
         warnings.warn(note, stacklevel=2)
     return Results(stored)
+
+
+def check(spec: Source) -> None:
+    """Try a spec's plugins on short runs. Raises `InputError` on a wrong shape, or if a run
+    changes with its batch. Nothing is written.
+    """
+    check_spec(load_spec(spec))
 
 
 def _folder(given: Place | None, name: str) -> Path:

@@ -9,6 +9,7 @@ import numpy as np
 from rlexp.agents.base import Agent
 from rlexp.agents.prediction import Prediction
 from rlexp.assembly.catalogue import catalogue
+from rlexp.assembly.checks import check_environment, check_features
 from rlexp.assembly.config import Config, fingerprint
 from rlexp.core.arrays import Array
 from rlexp.core.clock import Clock
@@ -38,12 +39,26 @@ def _kept(key: tuple[Any, ...], build: Callable[[], T]) -> T:
 
 def environment(settings: Settings, plugins: Plugins) -> Environment:
     part: type[Environment] = catalogue(plugins)["env"][settings["name"]]
-    return _kept((part, fingerprint(settings), plugins), lambda: part(**settings))
+
+    def build() -> Environment:
+        env = part(**settings)
+        if part.name not in catalogue()["env"]:
+            check_environment(env)
+        return env
+
+    return _kept((part, fingerprint(settings), plugins), build)
 
 
 def features(settings: Settings, env: Environment, plugins: Plugins) -> Features:
     part: type[Features] = catalogue(plugins)["features"][settings["name"]]
-    return _kept((part, fingerprint(settings), env), lambda: part(env.space, **settings))
+
+    def build() -> Features:
+        made = part(env.space, **settings)
+        if part.name not in catalogue()["features"]:
+            check_features(made)
+        return made
+
+    return _kept((part, fingerprint(settings), env), build)
 
 
 def agent_class(config: Config) -> type[Agent]:

@@ -14,6 +14,13 @@ import yaml
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 
+CULPRITS = {  # what is often behind a syntax error, and hard to see
+    b"```": "remove the ``` lines, which belong to Markdown",
+    "\N{NO-BREAK SPACE}".encode(): "the line has a no-break space; type a plain space instead",
+    b"\t": "the line has a tab; indent with spaces",
+    b"": "check the brackets and the indentation, and quote any text that has `: ` in it",
+}
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Node:
@@ -76,7 +83,7 @@ def from_yaml(source: bytes | str, name: str, errors: list[str], lines: bool = T
         starts = (event for event in reader.events if isinstance(event, yaml.DocumentStartEvent))
         documents = [reader.node(next(reader.events), 0) for _ in starts]
     except yaml.MarkedYAMLError as error:
-        raise InputError(_syntax_message(error, reader)) from None
+        raise InputError(_syntax_message(error, reader, source)) from None
     except (yaml.YAMLError, UnicodeError) as error:
         reason = getattr(error, "reason", error)
         raise InputError(
@@ -131,6 +138,8 @@ class _Reader:
         for key, value in zip(items[::2], items[1::2], strict=True):
             if not isinstance(key.value, str):
                 raise InputError(f"{key.where}: a key must be a word")
+            if key.value.startswith("\N{NO-BREAK SPACE}"):
+                raise InputError(f"{key.where}: indented with no-break spaces; type plain ones")
             if key.value == "<<" and all(isinstance(n.value, dict) for n in value.children()):
                 for source in value.children():
                     merged = source.value | merged
@@ -145,10 +154,13 @@ def given_twice(key: str, first: Node, second: Node) -> str:
     return f"{second.where}: {key}: given twice, first at {first.where}; keep one"
 
 
-def _syntax_message(error: yaml.MarkedYAMLError, reader: _Reader) -> str:
+def _syntax_message(error: yaml.MarkedYAMLError, reader: _Reader, source: bytes | str) -> str:
     problem = " ".join(filter(None, [error.problem, error.context]))
     opened = reader.place(error.context_mark)
     if error.context_mark and opened != reader.place(error.problem_mark):
         problem += f" (from {opened})"
-    advice = "check the brackets, and indent with spaces, not tabs; quote text that has `: ` in it"
+    lines = (source.encode() if isinstance(source, str) else source).splitlines()
+    marks = filter(None, [error.context_mark, error.problem_mark])
+    near = b"".join(line for mark in marks for line in lines[mark.line : mark.line + 1])
+    advice = next(advice for culprit, advice in CULPRITS.items() if culprit in near)
     return f"{reader.place(error.problem_mark)}: not valid YAML: {problem}; {advice}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import ConfigDict, Field, InstanceOf, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from rlexp.assembly.plugins import attach
 from rlexp.core import limits
@@ -111,8 +111,10 @@ class Reader:
         if value is None and NoneType in members(declared.type):
             return None
         hint = _fitting_member(node, declared.type)
+        if isinstance(value, Attachment):
+            return value
         try:
-            adapter = _adapter(float if hint is NoneType else hint, *declared.limits.items())
+            adapter = _adapter(str if hint is Attachment else hint, *declared.limits.items())
             return adapter.validate_python(value)
         except ValidationError as error:
             raise _fault(node, error) from None
@@ -192,7 +194,6 @@ def _untyped(node: Node) -> Any:
 @cache
 def _adapter(hint: Any, *bounds: tuple[str, Any]) -> TypeAdapter[Any]:
     annotated: Any = Annotated
-    hint = InstanceOf[Attachment] if hint is Attachment else hint
     return TypeAdapter(annotated[hint, Field(**dict(bounds))], config=ConfigDict(strict=True))
 
 

@@ -1,0 +1,53 @@
+# Every target sets up what it needs. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test verify gallery bench race reference
+
+demo: $(VENV)/.installed
+	$(BIN)/rlexp run configs/mc_sarsa.yaml --plot
+
+test: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n auto
+
+# Every published value, at full size.
+verify: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.verify
+
+# Runs every bundled spec, and draws docs/gallery.md again.
+gallery: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.gallery
+
+# The parameter tables in docs/, from the code.
+reference: $(VENV)/.installed
+	$(BIN)/python docs/reference.py
+
+# What each agent, kind of features, task and command costs. SUITES picks some.
+bench: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.speed $(SUITES)
+
+# Whole processes, side by side with JAX. JOBS picks some.
+race: $(VENV)/.installed .venv-jax/.installed
+	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(JOBS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rlexp needs Python 3.11 or later; try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ $(VENV)/.installed
+
+.venv-jax/.installed:
+	$(PYTHON) -m venv .venv-jax
+	.venv-jax/bin/python -m pip install --quiet jax gymnax
+	@touch $@

@@ -1,0 +1,1 @@
+"""What each agent, kind of features, task and command costs."""

@@ -1,0 +1,89 @@
+"""Scores, and a run's weights, values and policy, from Python."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import rlexp
+
+CAR = {"env": "mountain_car", "agent": {"name": "sarsa", "alpha": "0.5/8"}, "runs": 3}
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda spec: rlexp.run(spec, out=tmp_path, workers=1)
+
+
+def assert_estimates(row, by, scores):
+    expected = (
+        np.mean(scores),
+        *stats.t.interval(0.95, len(scores) - 1, np.mean(scores), stats.sem(scores)),
+    )
+    np.testing.assert_allclose([row[by], row[f"{by}_low"], row[f"{by}_high"]], expected, rtol=1e-9)
+
+
+def test_scores_by_episode_and_nothing_is_printed(run, capfd):
+    results = run(CAR | {"episodes": 20})
+    steps = results.curves.pivot(index="run", columns="episode", values="steps").to_numpy()
+    assert_estimates(results.summary.iloc[0], "mean", steps.mean(1))
+    assert_estimates(results.summary.iloc[0], "final", steps[:, -2:].mean(1))
+    assert capfd.readouterr() == ("", "")
+
+
+def test_with_a_step_budget_each_step_carries_its_finished_episodes_score(run):
+    results = run(CAR | {"steps": 6000})
+    curves = results.curves
+    assert (curves.groupby("run").steps.sum() == 6000).all()
+    assert [*curves.groupby("run").end.last()] == ["budget"] * 3
+    finished = curves[curves.end != "budget"].groupby("run").steps
+    per_step = [np.repeat(steps, steps).to_numpy() for _, steps in finished]
+    assert_estimates(results.summary.iloc[0], "mean", [s.mean() for s in per_step])
+    assert_estimates(
+        results.summary.iloc[0], "final", [s[len(s) * 9 // 10 :].mean() for s in per_step]
+    )
+
+
+def test_a_run_that_finishes_no_episode_has_no_score(run):
+    results = run(CAR | {"steps": 50})
+    assert np.isnan(results.summary["mean"][0]) and "finished no episode" in results.notes[0]
+
+
+def test_row_zero_counts_in_no_score(run):
+    results = run({"env": "boyan_chain", "agent": {"name": "td", "alpha": 0.1}, "episodes": 10})
+    errors = results.curves.pivot(index="run", columns="episode", values="rmsve").to_numpy()
+    assert errors.shape == (30, 11)
+    assert_estimates(results.summary.iloc[0], "mean", errors[:, 1:].mean(1))
+    assert_estimates(results.summary.iloc[0], "final", errors[:, -1])
+
+
+def test_weights_values_and_policy_at_the_end_and_at_snapshots(run):
+    spec = CAR | {"features": {"name": "fourier", "order": 1}, "max_episode_steps": 100}
+    short = run(spec | {"episodes": 2}).weights(run=1)
+    results = run(spec | {"episodes": 4, "snapshots": [2, "200 steps"]})
+    np.testing.assert_array_equal(results.weights(run=1, snapshot=2), short)
+    np.testing.assert_array_equal(results.weights(run=1, snapshot="200 steps"), short)
+    # In the corner where both scaled coordinates are 0, every Fourier feature is 1.
+    expected = results.weights().reshape(3, 4).sum(1)
+    np.testing.assert_allclose(results.values([-1.2, -0.07]), expected)
+    np.testing.assert_allclose(results.values([[-5, -5]] * 2), [expected] * 2)
+    assert results.policy([-1.2, -0.07]) == expected.argmax()
+    for attempt in (
+        lambda: results.values([0]),
+        lambda: results.weights(run=3),
+        lambda: results.weights("x"),
+    ):
+        with pytest.raises(rlexp.InputError):
+            attempt()
+
+
+def test_slow_growth_is_pointed_out_before_it_counts_as_divergence(run):
+    results = run(
+        {
+            "env": "baird",
+            "agent": {"name": ["td", "tdc"], "alpha": 0.005, "beta": 0.05},
+            "steps": 1000,
+        }
+    )
+    assert [*results.summary.diverged] == [0, 0]
+    assert [note.split(":")[0] for note in results.notes if "growing" in note] == ["td"]
+    assert any("off-policy" in note for note in results.notes)

@@ -1,0 +1,148 @@
+"""Whatever stops a run, nothing finished is lost and the end result is the same."""
+
+import errno
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+import rlexp
+from rlexp.engine.batch import Batch
+from rlexp.experiment import checkpoints, work
+from rlexp.results import folder
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+SPEC = {
+    "env": "mountain_car",
+    "agent": {"name": ["sarsa", "q_learning"], "alpha": ["0.2/8", "0.5/8"], "epsilon": 0.05},
+    "runs": 6,
+    "episodes": 30,
+}
+EAGER = (
+    "import rlexp.experiment.work as w; w.SAVE_SECONDS = 0.02; from rlexp.cli import main; main()"
+)
+
+
+def outputs(path):
+    files = [*path.glob("*/run_*"), path / "summary.csv"]
+    return {file.relative_to(path): file.read_bytes() for file in files}
+
+
+def launch(tmp_path, spec, *options):
+    (tmp_path / "spec.yaml").write_text(json.dumps(spec))
+    command = [sys.executable, "-c", EAGER, "run", "spec.yaml", "--out", "out", *options]
+    return subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if found := condition():
+            return found
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@posix
+def test_killed_at_twenty_random_moments(tmp_path):
+    spec = SPEC | {"episodes": 150}
+    moments, index, killed = random.Random(0), tmp_path / "out" / "experiment.json", 0
+    for _ in range(20):
+        before = index.exists() and index.stat().st_mtime_ns
+        with launch(tmp_path, spec, "--workers", str(moments.randint(1, 3))) as process:
+            wait_until(lambda before=before: index.exists() and index.stat().st_mtime_ns != before)
+            time.sleep(moments.uniform(0, 0.1))
+            process.kill()
+            killed += process.wait() == -signal.SIGKILL
+    assert killed >= 10
+    rlexp.run(spec, out=tmp_path / "out")
+    rlexp.run(spec, out=tmp_path / "undisturbed")
+    assert outputs(tmp_path / "out") == outputs(tmp_path / "undisturbed")
+
+
+@posix
+@pytest.mark.parametrize(
+    ("victim", "sent", "code", "message"),
+    [
+        ("parent", signal.SIGINT, 130, "Finished runs are kept"),
+        ("parent", signal.SIGTERM, 130, "Finished runs are kept"),
+        ("parent", getattr(signal, "SIGKILL", 9), -9, ""),
+        ("worker", getattr(signal, "SIGKILL", 9), 1, "a worker died"),
+    ],
+)
+def test_a_signal_keeps_finished_runs_and_leaves_no_worker(tmp_path, victim, sent, code, message):
+    spec = SPEC | {"agent": {"name": "sarsa", "alpha": 0.05}, "episodes": [1, 100_000]}
+    with launch(tmp_path, spec, "--workers", "2") as process:
+        wait_until(lambda: len([*tmp_path.glob("out/*/run_*.csv")]) == 6)
+        workers = psutil.Process(process.pid).children(recursive=True)
+        (workers[0] if victim == "worker" else process).send_signal(sent)
+        errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, len(workers)) == (code, 2)
+    assert message in errors and "Traceback" not in errors
+    wait_until(lambda: all(map(gone, workers)))
+    with pytest.warns(UserWarning, match="6 of 12 runs"):
+        assert [*rlexp.load(tmp_path / "out").summary.runs] == [6, 0]
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_batch_carries_on_from_its_saved_progress(tmp_path, monkeypatch, damaged):
+    spec = SPEC | {"agent": {"name": "sarsa", "alpha": [0.03, 0.06], "lambda": 0.5}, "episodes": 8}
+    save, resume, first_ticks = checkpoints.save, checkpoints.resume, []
+
+    def save_and_stop(folder, path, batch: Batch):
+        if batch.loop.clock.tick > 500:
+            save(folder, path, batch)
+            raise KeyboardInterrupt
+
+    def watched(job):
+        batch = resume(job)
+        first_ticks.append(batch.loop.clock.tick)
+        return batch
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(work, "SAVE_SECONDS", 0)
+        patch.setattr(checkpoints, "save", save_and_stop)
+        rlexp.run(spec, out=tmp_path / "out", workers=1)
+    (saved,) = tmp_path.glob("out/.rlexp/progress/*/*.npz")
+    if damaged:
+        saved.write_bytes(saved.read_bytes()[:-50])
+    monkeypatch.setattr(checkpoints, "resume", watched)
+    rlexp.run(spec, out=tmp_path / "out", workers=1)
+    assert (first_ticks[0] > 500) != damaged and not saved.exists()
+    rlexp.run(spec, out=tmp_path / "undisturbed", workers=1)
+    assert outputs(tmp_path / "out") == outputs(tmp_path / "undisturbed")
+
+
+def test_a_full_disk(tmp_path, monkeypatch):
+    spec, write = SPEC | {"episodes": 1, "max_episode_steps": 20}, folder._write_and_move
+
+    def fills_up(content, partial, path):
+        if len([*tmp_path.glob("*/run_*.csv")]) == 5:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(content, partial, path)
+
+    with monkeypatch.context() as patch, pytest.raises(rlexp.RunError, match="No space left"):
+        patch.setattr(folder, "_write_and_move", fills_up)
+        rlexp.run(spec, out=tmp_path, workers=1)
+    with pytest.warns(UserWarning, match="5 of 24 runs"):
+        rlexp.load(tmp_path)
+    assert rlexp.run(spec, out=tmp_path, workers=1).summary.runs.sum() == 24
+
+
+def test_a_folder_that_cannot_be_made(cli, tmp_path):
+    (tmp_path / "file").touch()
+    assert "cannot write" in cli("run", "mc_sarsa", "--out", "file/out", code=1).stderr
+    assert "is a file" in cli("run", "mc_sarsa", "--out", "file", code=2).stderr

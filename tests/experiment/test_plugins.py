@@ -1,0 +1,124 @@
+"""The example plugins, their place in a run's identity, and the checks of faulty ones."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rlexp
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "plugins"
+
+
+@pytest.fixture
+def spec(tmp_path):
+    """The examples, copied so that a test can edit them."""
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    return {
+        "plugins": [tmp_path / name for name in ("slow_target.py", "haar.py", "windy_line.py")],
+        "env": "windy_line",
+        "features": "haar",
+        "agent": {"name": "slow_target", "alpha": 0.05},
+        "runs": 3,
+        "episodes": 30,
+    }
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_examples_pass_the_checker_and_learn(tmp_path):
+    rlexp.check(EXAMPLES / "windy.yaml")
+    results = rlexp.run(EXAMPLES / "windy.yaml", out=tmp_path, workers=1)
+    row = results.summary.set_index("agent.tau").loc[0.1]
+    assert row.final > -40  # going straight takes about 26 steps
+    assert (results.policy([[0.3], [0.6], [0.9]], row.config) == 1).all()
+
+
+def test_target_weights_that_follow_at_once_give_q_learning_on_a_task_without_ties(spec, tmp_path):
+    """Its greedy choice is the next state's best, so only the order of picking A' can differ."""
+    shared = {"alpha": 0.05, "epsilon": 1}
+    spec["agent"] = [{"name": "slow_target", "tau": 1} | shared, {"name": "q_learning"} | shared]
+    results = rlexp.run(
+        spec | {"episodes": 3, "max_episode_steps": 99}, out=tmp_path / "out", workers=1
+    )
+    assert results.weights(0).any()
+    np.testing.assert_allclose(results.weights(0), results.weights(1), atol=1e-10)
+
+
+def test_a_plugins_parameters_are_validated_and_listed(spec, cli):
+    with pytest.raises(rlexp.InputError, match=r"agent\.tau: must be less than or equal to 1"):
+        rlexp.run(spec | {"agent": {"name": "slow_target", "alpha": 0.1, "tau": 2}})
+    assert "How fast the target" in cli("list", "slow_target", "--plugin", "slow_target.py").stdout
+
+
+def test_changed_code_is_a_new_configuration_but_spares_built_in_ones(spec, tmp_path):
+    spec |= {"env": "random_walk", "features": ["haar", "tabular"], "episodes": 2}
+    spec["agent"] = {"name": "td", "alpha": 0.1}
+    old = rlexp.run(spec, out=tmp_path / "out", workers=1)
+    edit(tmp_path / "haar.py", "1.0, -1.0", "2.0, -2.0")
+    new = rlexp.run(spec, out=tmp_path / "out", workers=1)
+    assert [*(old.summary.config == new.summary.config)] == [False, True]
+    assert not np.array_equal(old.weights(0), new.weights(0))
+    assert len(rlexp.load(tmp_path / "out", all=True).summary) == 3
+    with pytest.raises(rlexp.InputError, match="moved or changed"):
+        old.values([0], config=0)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("windy_line.py", "0.2 * u", "0.2 * u[0]", r"start must give states as float \(1, 13\)"),
+        ("windy_line.py", "position[0] >= 1", "position >= 1", "terminations as bool"),
+        ("windy_line.py", "self.wind * u", "self.wind * u.mean()", "other results among other"),
+        (
+            "windy_line.py",
+            "        position =",
+            "        state += 0.01\n        position =",
+            "changes its arg",
+        ),
+        ("windy_line.py", "import rlexp", "import rlexp\n1 / 0", "line 6: ZeroDivisionError"),
+        (
+            "haar.py",
+            "1 + self.space",
+            "2 + self.space",
+            r"as float \(13, 9\), not float64 \(13, 8\)",
+        ),
+        ("haar.py", '"haar"', '"tiles"', "two parts are registered"),
+        ("slow_target.py", "step.alpha * delta", "step.alpha * delta.mean()", "lanes leak"),
+        (
+            "slow_target.py",
+            "* delta",
+            "* delta * __import__('random').random()",
+            "one try to the next",
+        ),
+        (
+            "slow_target.py",
+            "self.slow = ",
+            "self.table = self.alpha[:1]; self.slow = ",
+            "one row for each lane",
+        ),
+    ],
+)
+def test_the_checker_finds(spec, tmp_path, file, old, new, complaint):
+    edit(tmp_path / file, old, new)
+    with pytest.raises(rlexp.InputError, match=complaint):
+        rlexp.check(spec)
+
+
+def test_one_configuration_that_raises_spares_the_others(spec, tmp_path, cli):
+    failure = "if (self.tau == 0.5).any() and not __import__('os').path.exists('mended'): 1 / 0"
+    edit(
+        tmp_path / "slow_target.py",
+        "w = self.values.w\n",
+        f"w = self.values.w\n        {failure}\n",
+    )
+    command = "run", "windy.yaml", "--set", "agent.tau=0.1,0.5,1", "--runs", "2", "--episodes", "2"
+    failed = cli(*command, code=1)
+    assert failed.stderr.count("ZeroDivisionError") == 1 and "slow_target.py" in failed.stderr
+    assert len([*tmp_path.glob("results/windy/*/run_*.csv")]) == 6
+    (tmp_path / "mended").touch()
+    assert "2 runs in" in cli(*command).stderr

@@ -1,0 +1,126 @@
+"""Lists, ranges, cases and overrides, and the defaults that depend on the task."""
+
+import numpy as np
+import pytest
+
+from rlexp import InputError
+from rlexp.spec.load import load_spec
+from rlexp.spec.overrides import parse_assignment
+
+BASE = {"env": "mountain_car", "agent": {"name": "sarsa", "alpha": 0.1}, "episodes": 5}
+
+
+def configs(*assignments, **keys):
+    spec = {key: value for key, value in (BASE | keys).items() if value is not None}
+    return [e.config for e in load_spec(spec, list(map(parse_assignment, assignments))).entries]
+
+
+def test_lists_multiply_and_a_step_size_can_follow_the_tilings():
+    found = configs(
+        features={"name": "tiles", "tilings": [4, 8], "tiles_per_dim": [4, 7]},
+        agent={"name": "sarsa", "alpha": ["0.5/tilings", 0.01]},
+    )
+    pairs = [(c.features["tilings"], c.agent["alpha"]) for c in found]
+    assert pairs == [(4, 0.125), (4, 0.01), (8, 0.0625), (8, 0.01)]
+    assert {tuple(c.features["tiles_per_dim"]) for c in found} == {(4, 7)}
+
+
+def test_a_list_of_lists_sweeps_a_key_that_is_a_list():
+    found = configs(features={"name": "mlp", "layers": [[8], [4, 4]]})
+    assert [c.features["layers"] for c in found] == [[8], [4, 4]]
+    typed = configs("features=mlp", "features.layers=[8],[4,4]")
+    assert [c.name for c in typed] == [c.name for c in found]
+
+
+def test_ranges():
+    ranged = {"from": "2^-7", "to": "2^-2", "num": 6, "scale": "log"}
+    powers = [2.0**k for k in range(-7, -1)]
+    assert [c.agent["alpha"] for c in configs(agent={"name": "sarsa", "alpha": ranged})] == powers
+    assert [c.agent["alpha"] for c in configs("agent.alpha=2^-7:2^-2:6")] == powers
+    assert [c.agent["alpha"] for c in configs("agent.alpha=1e-3:0.1:3")] == [0.001, 0.01, 0.1]
+    odd = [c.agent["alpha"] for c in configs("agent.alpha=0.1/8:1/8:4")]
+    np.testing.assert_allclose(odd, np.geomspace(0.1, 1, 4) / 8, rtol=1e-11)
+    linear = configs(agent={"name": "sarsa", "alpha": 1, "n": {"from": 1, "to": 7, "num": 4}})
+    assert [c.agent["n"] for c in linear] == [1, 3, 5, 7]
+
+
+def test_a_key_goes_to_the_agents_that_take_it():
+    found = configs("agent.n=2,4", agent={"name": ["sarsa", "mc_control"], "alpha": 0.1})
+    assert [(c.agent["name"], c.agent.get("n")) for c in found] == [
+        ("sarsa", 2),
+        ("sarsa", 4),
+        ("mc_control", None),
+    ]
+    with pytest.raises(InputError, match=r"--set agent\.beta: agent\.beta: not a key of sarsa"):
+        configs("agent.beta=0.1")
+
+
+def test_cases_lie_over_the_spec_and_overrides_over_both():
+    cases = [{"label": "a"}, {"features": "fourier", "agent": {"alpha": 5e-5}, "steps": 7}]
+    features = {"name": "tiles", "tilings": 4}
+    first, second = configs("agent.epsilon=0", cases=cases, features=features)
+    assert (first.features["tilings"], first.agent["alpha"], first.budget.number) == (4, 0.1, 5)
+    assert (second.features["name"], second.agent["alpha"]) == ("fourier", 5e-5)
+    assert second.budget == (7, "steps")
+    assert first.agent["epsilon"] == second.agent["epsilon"] == 0
+    assert {c.agent["alpha"] for c in configs("agent.alpha=0.3", cases=cases)} == {0.3}
+
+
+def test_an_override_of_one_of_the_kwargs_keeps_the_others():
+    env = {"name": "FrozenLake-v1", "kwargs": {"map_name": "8x8"}}
+    found = configs("env.kwargs.is_slippery=true,false", env=env)
+    assert [c.env["kwargs"] for c in found] == [
+        {"map_name": "8x8", "is_slippery": slippery} for slippery in (True, False)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("env", "agent", "gamma", "cap", "every"),
+    [
+        ("mountain_car", "sarsa", 1, 10_000, None),
+        ("cart_pole", "sarsa", 1, 500, None),
+        ("FrozenLake-v1", "sarsa", 0.99, 100, None),
+        ("FrozenLake-v1", "td", 0.99, None, 3),
+        ("random_walk", "td", 1, None, 3),
+        ("baird", "td", 0.99, None, 3),
+        ("two_loops", "differential_sarsa", None, None, 3),
+    ],
+)
+def test_defaults_that_depend_on_the_task(env, agent, gamma, cap, every):
+    (config,) = configs(env=env, agent={"name": agent, "alpha": 0.1}, episodes=None, steps=2500)
+    assert (config.agent.get("gamma"), config.max_episode_steps, config.record_every) == (
+        gamma,
+        cap,
+        every,
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "policies"),
+    [({}, ("solid", "mostly_dashed")), ({"policy": "Solid"}, ("solid", "solid"))],
+)
+def test_baird_is_off_policy_unless_a_policy_is_set(given, policies):
+    (config,) = configs("steps=1", env="baird", agent={"name": "td", "alpha": 0.1} | given)
+    assert (config.agent["policy"], config.agent["behavior"]) == policies
+
+
+@pytest.mark.parametrize(
+    ("env", "features", "agent", "reason"),
+    [
+        ("two_loops", "tabular", {"name": "sarsa"}, "needs a `gamma` below 1"),
+        ("two_loops", "tabular", {"name": "mc_control", "gamma": 0.9}, "max_episode_steps"),
+        ("mountain_car", "tiles", {"name": "differential_sarsa"}, "tasks that never end"),
+        ("mountain_car", "mlp", {"name": "sarsa", "lambda": 0.9, "trace": "true_online"}, "linear"),
+        ("mountain_car", "rbf", {"name": "sarsa", "lambda": 0.9, "trace": "replacing"}, "binary"),
+        ("mountain_car", "tiles", {"name": "sarsa", "lambda": 0.9, "n": 2}, "alternatives"),
+        ("mountain_car", "tiles", {"name": "oracle"}, "finite task"),
+        ("mountain_car", "tiles", {"name": "td", "policy": "uniform"}, "does not always end"),
+        ("baird", "baird", {"name": "td", "behavior": "dashed"}, "never takes the action 'solid'"),
+        ("random_walk", "baird", {"name": "td"}, "the task has 19 states"),
+        ("random_walk", "tabular", {"name": "td", "init_weights": [1, 2]}, "need 19"),
+        ("random_walk", "tabular", {"name": "lstd"}, "not a key of lstd"),
+    ],
+)
+def test_what_makes_no_sense_is_refused_with_the_reason(env, features, agent, reason):
+    with pytest.raises(InputError, match=reason):
+        configs("steps=1", env=env, features=features, agent=agent | {"alpha": 0.1})
