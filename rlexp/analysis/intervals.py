@@ -1,10 +1,15 @@
 """Intervals across runs. Samples have one run in each row."""
 
+from itertools import count
+
 import numpy as np
 
 from rlexp.core.arrays import Floats
+from rlexp.core.errors import InputError
 
 CONFIDENCE = 0.95
+COVERAGE = 0.9  # the share of runs in a tolerance interval
+RESAMPLES = 2000
 
 
 def t_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floats, Floats, Floats]:
@@ -17,3 +22,46 @@ def t_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floats,
         error = np.sqrt(((samples - mean) ** 2).sum(0) / (runs - 1) / runs)
         half_width = stdtrit(runs - 1, (1 + confidence) / 2) * error
     return mean, mean - half_width, mean + half_width
+
+
+def bootstrap_interval(samples: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, and the ends of its percentile bootstrap interval, the same on every call.
+
+    A resample is held as each run's count in it. `scipy.stats.bootstrap` gives the same numbers,
+    but copies every curve for every resample.
+    """
+    runs, random = len(samples), np.random.default_rng(0)
+    means = []
+    with np.errstate(all="ignore"):
+        for _ in range(RESAMPLES // 100):
+            drawn = random.integers(runs, size=(100, runs))
+            counts = np.array([np.bincount(row, minlength=runs) for row in drawn], float)
+            means.append(counts @ samples / runs)
+        tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
+        low, high = np.quantile(np.concatenate(means), tails, axis=0)
+        return samples.mean(0), low, high
+
+
+def tolerance_interval(samples: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, and two sorted runs that hold `COVERAGE` of all possible runs between them."""
+    trimmed, ordered = tolerance_trim(len(samples)), np.sort(samples, 0)
+    mean = samples.mean(0)
+    low, high = np.where(np.isnan(mean), np.nan, ordered[[trimmed, -1 - trimmed]])
+    return mean, low, high
+
+
+def tolerance_trim(runs: int) -> int:
+    """How many runs a tolerance interval can leave out at each end."""
+    from scipy.special import bdtr
+
+    def holds(runs: int, trimmed: int) -> bool:
+        between = runs - 2 * trimmed - 2
+        return between >= 0 and bool(bdtr(between, runs, COVERAGE) >= CONFIDENCE)
+
+    if not holds(runs, 0):
+        needed = next(more for more in count(runs) if holds(more, 0))
+        raise InputError(
+            f"a tolerance band that holds {COVERAGE:.0%} of runs with {CONFIDENCE:.0%} confidence "
+            f"takes at least {needed} runs, not {runs}; add runs, or use the band `runs`"
+        )
+    return next(trimmed for trimmed in count() if not holds(runs, trimmed + 1))

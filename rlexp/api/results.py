@@ -1,5 +1,6 @@
 """An experiment's results, as DataFrames, arrays and figures."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,14 @@ from rlexp.analysis.summary import By, ranked, summarize, summary_rows
 from rlexp.assembly import build
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
+from rlexp.plots.options import Options
 from rlexp.results.records import Record, comparable
 from rlexp.results.revive import revive
 from rlexp.results.stored import Stored
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 ConfigName = str | int | None  # a value of `summary.config`, a row of it, or the only one
 
@@ -69,6 +72,25 @@ class Results:
         if np.isnan(winner.estimate(by).value):
             raise InputError("no configuration has a score")
         return winner.record.config
+
+    def plot(self, kind: str = "curves", **options: Any) -> "Figure":
+        """One figure, with the options of `rlexp plot`: `band`, `smooth`, `x`, `dims` and `run`.
+
+        Where a kind has several figures this is the first, and `figures` gives them all.
+        """
+        from rlexp.plots.kinds import plots
+
+        return plots(self._stored, Options.of(options), [kind])[0].draw()
+
+    def figures(self, kind: str | None = None, **options: Any) -> dict[str, "Figure"]:
+        """Every figure that fits, or all of one kind, by the name that its file would have."""
+        from rlexp.plots.kinds import plots
+
+        figures = {}
+        for plot in plots(self._stored, Options.of(options), [kind] if kind else None):
+            with suppress(*(() if kind else [InputError])):
+                figures[plot.name] = plot.draw()
+        return figures
 
     def arrays(self, config: ConfigName = None, run: int = 0) -> dict[str, Array]:
         """All that a run saved: `weights`, and any snapshots, visits and greedy scores."""

@@ -13,18 +13,25 @@ from PIL import Image
 
 from rlexp.core.errors import InputError
 from rlexp.plots.options import Kind, Options, Plot, stem
+from rlexp.plots.scores import curves
+from rlexp.plots.scores.bands import check_band
+from rlexp.plots.scores.distribution import distribution
+from rlexp.plots.scores.greedy import greedy
+from rlexp.plots.scores.heatmap import heatmap
+from rlexp.plots.scores.sensitivity import sensitivity
 from rlexp.plots.style import styled
+from rlexp.plots.values import kinds as values
 from rlexp.results.stored import Stored
 from rlexp.spec import spelling
 
-try:
-    from rlexp.plots.values import kinds as values
-except ImportError:
-    from types import SimpleNamespace
-
-    values = SimpleNamespace(KINDS={}, ON_REQUEST=set())
-
 KINDS: dict[str, Kind] = {
+    "curves": curves.curves,
+    "average_reward": curves.average_reward,
+    "weight_norm": curves.weight_norm,
+    "greedy": greedy,
+    "sensitivity": sensitivity,
+    "heatmap": heatmap,
+    "distribution": distribution,
     **values.KINDS,
 }
 UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -57,8 +64,9 @@ def plots(
     A kind that was asked for must fit. Any other that cannot be drawn is reported to `skipped`.
     A plot's `draw` may still raise `InputError`.
     """
+    check_band(stored, options.band)
     found: dict[str, Plot] = {}
-    for kind in known_kinds(kinds) if kinds else (k for k in KINDS if k not in values.ON_REQUEST):
+    for kind in known_kinds(kinds) if kinds else _usual_kinds(stored):
         try:
             fitting = list(KINDS[kind](stored, options))
         except InputError as error:
@@ -75,6 +83,11 @@ def plots(
                 name = f"{stem(plot.name)}-{copies}"
             found[name] = replace(plot, name=name, draw=partial(_in_style, plot.draw))
     return list(found.values())
+
+
+def _usual_kinds(stored: Stored) -> list[str]:
+    unasked = {*values.ON_REQUEST, *(() if curves.weights_grow(stored) else ["weight_norm"])}
+    return [kind for kind in KINDS if kind not in unasked]
 
 
 def _in_style(draw: Callable[[], Figure]) -> Figure:

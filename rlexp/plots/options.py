@@ -1,13 +1,14 @@
 """What a kind of figure is given, and what it gives back. Nothing here imports matplotlib."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from rlexp.core.errors import InputError
 from rlexp.results.stored import Stored
+from rlexp.spec.spelling import suggestion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,6 +37,13 @@ class Options:
         if len(dims) != 2 or not all(map(_is_count, dims)) or dims[0] == dims[1]:
             raise InputError(f"dims is two different dimensions, such as 0,1, not {self.dims!r}")
         object.__setattr__(self, "dims", dims)
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        known = [item.name for item in fields(cls)]
+        if unknown := [name for name in keywords if name not in known]:
+            raise InputError(f"there is no option {unknown[0]}; {suggestion(unknown[0], known)}")
+        return cls(**keywords)
 
 
 def _is_count(value: Any) -> bool:

@@ -1,0 +1,64 @@
+"""The greedy policy's score at the snapshots and at the end."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rlexp.analysis.greedy import greedy_scores
+from rlexp.analysis.summary import Summary
+from rlexp.plots.options import Options, Plot
+from rlexp.plots.scores import axes as shared
+from rlexp.plots.scores import bands
+from rlexp.plots.scores.groups import Group, groups, sentences
+from rlexp.plots.style import add_note, new_figure
+from rlexp.problem.problem import Count
+from rlexp.results.records import Record
+from rlexp.results.stored import Stored
+
+EVALUATED = ("steps", "return", "reward")
+MOST_TICKS = 7
+
+
+def greedy(stored: Stored, options: Options) -> Iterator[Plot]:
+    for whole in groups(stored):
+        group = whole.having(lambda summary: summary.record.settings["evaluate"])
+        if group.summaries and group.first.metric in EVALUATED:
+            shown, choice = group.at_most(shared.MOST_LINES)
+            note = sentences(bands.describe(shown, options.band), choice, group.unfinished())
+            caption = f"The greedy policy, played without learning ({group.title}). {note}"
+            yield Plot(group.name("greedy"), caption, partial(_draw, group, shown, options, note))
+
+
+def _moments(record: Record) -> list[Count]:
+    return [*map(Count.parse, record.settings["snapshots"]), record.budget]
+
+
+def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Figure:
+    """Snapshots may be in either unit, and are often decades apart, so they are spaced evenly."""
+    figure, (axes,) = new_figure(title=group.title)
+    moments = sorted(
+        {moment for summary in shown for moment in _moments(summary.record)},
+        key=lambda moment: (moment == group.first.budget, moment.unit != "steps", moment.number),
+    )
+    keys, spreads = [], []
+    for place, summary in enumerate(shown):
+        columns = greedy_scores(group.stored, summary.record).T
+        scores = dict(zip(map(moments.index, _moments(summary.record)), columns, strict=True))
+        aside = 0.04 * (place - (len(shown) - 1) / 2)  # so that the bars do not hide each other
+        x, samples = zip(*((at + aside, scores[at]) for at in sorted(scores)), strict=True)
+        style = shared.line_style(place) | {"marker": shared.MARKERS[place]}
+        spreads.append(bands.draw_bars(axes, x, samples, options.band, **style))
+        keys.append(shared.key(group.label(summary), **style))
+    means, *edges = np.concatenate(spreads, 1)
+    shared.scale_scores(axes, means, np.concatenate(edges), log=group.first.metric == "steps")
+    ticks = range(len(moments) - 1, -1, -1 - (len(moments) - 1) // MOST_TICKS)
+    axes.set_xticks(ticks, [f"{moments[at].number:,}\n{moments[at].unit}" for at in ticks])
+    axes.set(xlim=(-0.5, len(moments) - 0.5), xlabel="After learning for")
+    axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, greedy")
+    axes.grid(axis="y")
+    shared.add_legend(figure, keys)
+    gaps = "A point is left out where a run has no score." * bool(np.isnan(means).any())
+    add_note(figure, sentences(note, gaps))
+    return figure

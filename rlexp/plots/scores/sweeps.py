@@ -1,0 +1,124 @@
+"""Laying a sweep out: which key goes along the x axis, which makes lines, and which panels."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rlexp.analysis.step_sizes import ALPHA
+from rlexp.analysis.summary import By, Summary, ranked
+from rlexp.core.arrays import Floats
+from rlexp.plots.scores.groups import Group
+from rlexp.plots.style import PANEL, literal, new_figure
+from rlexp.results.records import Record
+
+MOST_PANELS = 12
+NOT_QUANTITIES = ("seed", "numerics")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    group: Group
+    x: str
+    others: list[str]  # the quantities first, from the one with most values
+
+    @classmethod
+    def of(cls, group: Group) -> Self | None:
+        """None unless some settings differ in one number alone."""
+        records = group.records
+        keys = sorted(
+            group.keys,
+            key=lambda key: (key == ALPHA, is_quantity(records, key), len(levels(records, key))),
+            reverse=True,
+        )
+        for x in keys:
+            others = [key for key in keys if key != x]
+            lines = split(group.summaries, others).values()
+            if is_quantity(records, x) and any(
+                len(levels([summary.record for summary in line], x)) > 1 for line in lines
+            ):
+                return cls(group, x, others)
+        return None
+
+    def in_order(self, keys: Iterable[str]) -> list[str]:
+        """As titles elsewhere have them."""
+        return sorted(keys, key=self.group.keys.index)
+
+
+def is_quantity(records: Sequence[Record], key: str) -> bool:
+    kinds = {type(record.flat.get(key)) for record in records} - {type(None)}
+    return bool(kinds) and kinds <= {int, float} and key not in NOT_QUANTITIES
+
+
+def levels(records: Sequence[Record], key: str) -> dict[Any, str]:
+    """A key's values, in order if they are numbers, each as it was written if that tells it."""
+    found = {r.cell(key): r.shown(key) for r in records if r.cell(key) is not None}
+    if not is_quantity(records, key):
+        return found
+    distinct = len(set(found.values())) == len(found)
+    return {value: found[value] if distinct else f"{value:.4g}" for value in sorted(found)}
+
+
+def key_name(key: str) -> str:
+    return "Step size (alpha)" if key == ALPHA else literal(key.rpartition(".")[2])
+
+
+def split(summaries: Iterable[Summary], keys: Sequence[str]) -> dict[str, list[Summary]]:
+    """The summaries under each title that the keys give."""
+    parts: dict[str, list[Summary]] = {}
+    for summary in summaries:
+        parts.setdefault(summary.record.title(keys), []).append(summary)
+    return parts
+
+
+def panels(
+    summaries: list[Summary], keys: Sequence[str], by: By
+) -> tuple[dict[str, list[Summary]], str]:
+    """The summaries under each panel's title, and a sentence if some panels are left out."""
+    if not keys:
+        return {"": summaries}, ""
+    parts = split(summaries, keys)
+    if len(parts) <= MOST_PANELS:
+        return parts, ""
+    best = list(split(ranked(summaries, by), keys))[:MOST_PANELS]
+    note = f"Shown: the {MOST_PANELS} of {len(parts):,} panels with the best settings."
+    return {title: part for title, part in parts.items() if title in best}, note
+
+
+def panel_figure(title: str, titles: Sequence[str], **subplots: Any) -> tuple[Figure, list[Axes]]:
+    columns = len(titles) if len(titles) <= 3 else 2 if len(titles) == 4 else 3
+    rows = math.ceil(len(titles) / columns)
+    size = PANEL if len(titles) == 1 else (3.6, 3.6 if rows == 1 else 2.9)
+    figure, grid = new_figure(rows, columns, title=title, panel=size, **subplots)
+    for spare in grid[len(titles) :]:
+        spare.remove()
+    for axes, words in zip(grid, titles, strict=False):
+        axes.set_title(literal(words, 42))
+    return figure, grid[: len(titles)]
+
+
+def spaced_ticks(places: Floats, labels: Sequence[str], room: float) -> list[int]:
+    """Which ticks to keep so that no labels touch, on an axis with room for so many characters."""
+    at = (places - places[0]) / (np.ptp(places) or 1) * room
+    kept = [0]
+    for tick in range(1, len(places)):
+        if at[tick] - at[kept[-1]] >= (len(labels[tick]) + len(labels[kept[-1]])) / 2 + 1:
+            kept.append(tick)
+    return kept
+
+
+def worst_shown(scores: Floats, maximize: bool) -> float:
+    """Where to end the scale, so that settings that blow up do not flatten all the others."""
+    sign = -1 if maximize else 1
+    losses = sign * scores[np.isfinite(scores)]
+    if len(losses) < 4:
+        return sign * math.inf
+    best = losses.min()
+    reach = max(3 * (np.quantile(losses, 0.5, method="lower") - best), abs(best) / 2)
+    if not reach or losses.max() <= best + 1.5 * reach:
+        return sign * math.inf
+    return float(sign * (best + reach))
