@@ -45,7 +45,7 @@ def latex(table: Table) -> str:
     columns = "".join("r" if numeric else "l" for numeric in table.numeric)
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{_latex_text(table.caption)}}}",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",

@@ -58,8 +58,9 @@ def sentence(ranking: Ranking, comparison: Comparison) -> str:
         outlook = f"which would take {needed} runs to show"
     else:
         outlook = "which no number of runs would show"
+    corrected = ", after correction" * (difference.p <= LEVEL)
     return (
-        f"{first} is not distinguishable from {second} in {difference.runs:,} runs: "
+        f"{first} is not distinguishable from {second} in {difference.runs:,} runs{corrected}: "
         f"the gap is {gap}, {outlook}."
     )
 
@@ -90,8 +91,9 @@ def caveats(stored: Stored, ranking: Ranking) -> list[str]:
             "one may lie beyond: try `rlexp sweep --extend`."
         )
     if alone and len(leaders) > 1:
+        whom = "each" if len(alone) == len(leaders) else _some(alone)
         found.append(
-            f"Only one step size was tried for {_some(alone)}. Tuning may change the order: "
+            f"Only one step size was tried for {whom}. Tuning may change the order: "
             "try `rlexp sweep`."
         )
     if contest.tuned and has_score(leaders[0], ranking.by):
