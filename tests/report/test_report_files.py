@@ -1,0 +1,92 @@
+import csv
+import re
+from html.parser import HTMLParser
+
+import pytest
+from scipy import stats
+
+import rlexp
+from rlexp.api.reporting import compare, report
+from rlexp.report.markup import latex, markdown
+from rlexp.report.tables import Table
+
+HOSTILE = "=<script>alert(1)</script> $x_{ 5% a|b"
+WALK = {
+    "env": {"name": "random_walk", "states": 5},
+    "features": "tabular",
+    "agent": {"name": "td", "alpha": [0.01, 0.2]},
+    "runs": 6,
+    "episodes": 10,
+}
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.texts = set(), [], []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_a_users_text_stays_text_and_the_page_stands_alone(tmp_path):
+    cases = [{"label": HOSTILE, "agent": {"alpha": 0.2}}, {"label": "b", "agent": {"alpha": 0.01}}]
+    spec = WALK | {"name": HOSTILE, "description": HOSTILE, "cases": cases}
+    page = Page(report(rlexp.run(spec, out=tmp_path, workers=1)))
+    assert "script" not in page.tags
+    assert page.texts.count(HOSTILE) >= 5  # the title, the heading, the description, two rankings
+    assert "img" in page.tags
+    assert all(address.startswith("data:") for address in page.addresses)
+    with open(tmp_path / "comparisons.csv", encoding="utf-8") as file:
+        row = next(csv.DictReader(file))
+    assert row["first"] == f"'{HOSTILE}"
+    assert row["sentence"].startswith(f"'{HOSTILE} is better than b")
+    for name in ("ranking", "comparisons"):
+        assert r"\$x\_{ 5% a\|b" in (tmp_path / f"tables/{name}.md").read_text("utf-8")
+        assert r"\$x\_\{ 5\% a\textbar{}b" in (tmp_path / f"tables/{name}.tex").read_text("utf-8")
+
+
+def test_markup_escapes_what_it_would_obey():
+    table = Table("50%", ["first", "runs"], [["[x](y)\n\\input <b>&", "-1 ± 2"]])
+    assert markdown(table).splitlines()[-2:] == [
+        "| --- | ---: |",
+        r"| \[x\](y) \\input &lt;b&gt;&amp; | -1 ± 2 |",
+    ]
+    lines = latex(table).splitlines()
+    assert r"\caption{50\%}" in lines
+    assert (
+        r"{[}x{]}(y) \textbackslash{}input \textless{}b\textgreater{}\& & $-$1 $\pm$ 2 \\" in lines
+    )
+
+
+def test_comparisons_equal_scipys_on_the_stored_curves(tmp_path):
+    results = rlexp.run(WALK, out=tmp_path, workers=1)
+    scores = results.curves.query("episode > 0").groupby(["config", "run"]).rmsve.mean()
+    row = compare(tmp_path).query("by == 'mean'").iloc[0]
+    test = stats.ttest_rel(scores[row.first_config], scores[row.second_config])
+    assert (row["first"], row.verdict) == ("alpha 0.2", "better")  # a lower error
+    assert row.p == pytest.approx(test.pvalue)
+    assert (row.difference_low, row.difference_high) == pytest.approx(test.confidence_interval())
+
+
+def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(cli, tmp_path):
+    spec = {
+        "env": "two_loops",
+        "features": "tabular",
+        "agent": {"name": ["sarsa", "q_learning"], "alpha": [0.1, 0.2], "gamma": 0.9},
+        "runs": 3,
+        "steps": 50,
+        "evaluate": 10,
+    }
+    rlexp.sweep(spec, confirm=4, out=tmp_path / "loops", workers=1)
+    done = cli("report", "loops", "--all")
+    assert re.search(r"rank +configuration +final +runs +best of +fresh seeds +greedy", done.stdout)
+    assert "(4 runs)" in done.stdout
+    assert "seed fresh" not in done.stdout  # a repeat is no contender
+    assert "edge of its range" in done.stderr
+    assert (tmp_path / done.stdout.splitlines()[-1]).name == "report.html"
