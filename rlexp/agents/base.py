@@ -146,6 +146,6 @@ class Agent(Part, Rule):
 def first_weights(problem: Problem, init: Floats, given: list[float] | None, keys: Array) -> Floats:
     """The weights [L, D] that runs with these first estimates and keys start from."""
     weights = given or (None if init.any() else problem.features.first_weights)
-    if weights:
-        return np.tile(np.array(weights, float), (len(init), 1))
+    if weights:  # the features' own are those of one action, and every action starts from them
+        return np.tile(np.array(weights, float), (len(init), problem.weight_count // len(weights)))
     return problem.values.constant(problem.features, problem.outputs, init, keys)
