@@ -1,0 +1,165 @@
+"""The true values of a policy, and what linear learners make of them."""
+
+import math
+from collections.abc import Iterator
+
+from rlexp.analysis.answers.base import Piece, Question, action_columns, state_columns, tidy
+from rlexp.analysis.fits import SOLVING_FOR_TD, Fits, fits_of, lookahead
+from rlexp.assembly import build
+from rlexp.assembly.config import Config
+from rlexp.core.arrays import Floats
+from rlexp.core.errors import InputError
+from rlexp.exact.evaluation import Evaluation
+from rlexp.exact.linear import LinearFit
+from rlexp.problem.policies import as_table
+from rlexp.problem.prediction import PredictionTask
+
+POLICIES = ("agent.policy", "agent.behavior", "max_episode_steps")
+TASK = (*POLICIES, "agent.gamma")
+FIT = (*TASK, "features.", "agent.learns", "agent.init", "agent.init_weights")
+
+
+def questions(config: Config) -> Iterator[Question]:
+    task, agent = _task(config), config.agent
+    if task.env.mdp:
+        if task.gamma is not None:
+            yield Question("True values", TASK, _values)
+        if not task.env.episodic:
+            yield Question("Average reward", POLICIES, _average_reward)
+    yield Question("Best weights", FIT, _best)
+    if not fits_of(config) or not task.env.mdp or task.action_values:
+        return
+    keys = (*FIT, "agent.n", "agent.lambda", "agent.average_from")
+    yield Question("TD's fixed point", keys, _td)
+    if agent["name"] == "etd":
+        yield Question("Emphatic TD's fixed point", keys, _emphatic)
+    if agent.get("visit") == "first" and task.env.episodic:
+        yield Question("First-visit Monte Carlo's limit", FIT, _first_visit)
+
+
+def _task(config: Config) -> PredictionTask:
+    task = build.problem(config).prediction
+    assert task is not None
+    return task
+
+
+def _fits(config: Config) -> Fits:
+    if not (fits := fits_of(config)):
+        raise InputError("A network's values are not linear in its weights, so none are solved.")
+    return fits
+
+
+def _exact(config: Config) -> LinearFit:
+    exact = _fits(config).exact
+    assert exact is not None
+    return exact
+
+
+def _policies(config: Config) -> str:
+    policy, behavior = (
+        name if isinstance(name := config.agent[key], str) else "given as a table"
+        for key in ("policy", "behavior")
+    )
+    if _task(config).off_policy:
+        return f"Learning is off-policy: the target is {policy} and the behaviour {behavior}."
+    named = f": the policy is {policy}" if len(_task(config).env.actions) > 1 else ""
+    return f"Learning is on-policy{named}."
+
+
+def _values(config: Config) -> Iterator[Piece]:
+    task = _task(config)
+    exact, env = task.evaluation, task.env
+    values, action_values, share = exact.values, exact.action_values, exact.distribution
+    yield {"values": values, "action_values": action_values, "distribution": share}
+    yield {"off_policy": task.off_policy}
+    yield _policies(config)
+    yield f"At gamma {task.gamma:g}, the start is worth {tidy(exact.mdp.start @ values):.6g}."
+    if env.episodic and not task.cap:
+        yield {"mean_length": task.mean_length}
+        yield f"The behaviour's episodes last {task.mean_length:.6g} steps on average."
+    elif task.cap:
+        yield f"Episodes are cut at {task.cap:,} steps, which changes the distribution alone."
+    yield [
+        *state_columns(env.space),
+        ("distribution", share),
+        ("value", values),
+        *action_columns(env.actions, action_values),
+    ]
+
+
+def _average_reward(config: Config) -> Iterator[Piece]:
+    task = _task(config)
+    env = task.env
+    tables = as_table(env, task.policy), as_table(env, task.behavior)
+    exact = Evaluation(task.evaluation.mdp, *tables, None, task.cap)
+    yield {"gain": exact.gain, "distribution": exact.distribution, "off_policy": task.off_policy}
+    if task.gamma is None:
+        yield _policies(config)
+    yield f"The policy's gain is {tidy(exact.gain):.6g} a step."
+    yield {"differential_values": exact.values, "differential_action_values": exact.action_values}
+    yield [
+        *state_columns(env.space),
+        ("distribution", exact.distribution),
+        ("differential value", exact.values),
+        *action_columns(env.actions, exact.action_values),
+    ]
+
+
+def _error(msve: float) -> str:
+    rmsve = tidy(math.sqrt(msve))
+    return f"MSVE {rmsve**2:.6g} (RMSVE {rmsve:.5g})"
+
+
+def _weights(config: Config, key: str, subject: str, weights: Floats) -> Iterator[Piece]:
+    msve = _fits(config).msve(weights)
+    yield {f"{key}_weights": weights, f"{key}_msve": msve}
+    yield f"{subject} {_error(msve)}."
+    yield [("weight", [f"w{i + 1}" for i in range(len(weights))]), ("value", weights)]
+
+
+def _best(config: Config) -> Iterator[Piece]:
+    fits = _fits(config)
+    if not fits.task.env.mdp:
+        yield _policies(config)
+        states = fits.task.truth.values.size
+        yield f"These are estimates, from rollouts out of {states:,} of the states that it visits."
+    first = fits.msve(fits.start)
+    yield {"first_msve": first}
+    yield f"Learning starts from {_error(first)}."
+    yield from _weights(config, "best", "No weights do better than", fits.best)
+
+
+def _td(config: Config) -> Iterator[Piece]:
+    exact, (n, lam) = _exact(config), lookahead(config.agent)
+    if _fits(config).biased_average(config.agent):
+        raise InputError("Off-policy, it is solved only for an average taken from the TD error.")
+    method = f"{n}-step TD" if n > 1 else f"TD({lam:g})"
+    stable, reason = exact.td_stability(n, lam)
+    yield {"td_stable": stable, "td_stability": reason}
+    yield f"Expected {method} is {'stable' if stable else 'not stable'}. {reason}"
+    if (weights := exact.td_weights(n, lam)) is None:
+        yield "It has no fixed point."
+        return
+    if not stable and exact.evaluation.gamma is not None:
+        yield f"The fixed point is still the aim of {', '.join(SOLVING_FOR_TD)}."
+    yield from _weights(config, "td", "The fixed point has", weights)
+    if (bound := exact.td_bound(n, lam)) is None:
+        yield "The bound, best MSVE / (1 - gamma), does not apply: it needs on-policy discounting."
+    else:
+        yield {"td_bound": bound}
+        yield f"That is within the bound, best MSVE / (1 - gamma) = {tidy(math.sqrt(bound)) ** 2:.6g}."
+
+
+def _emphatic(config: Config) -> Iterator[Piece]:
+    if (weights := _exact(config).emphatic_weights(config.agent["lambda"])) is None:
+        raise InputError("It has no fixed point.")
+    yield from _weights(config, "etd", "The fixed point has", weights)
+
+
+def _first_visit(config: Config) -> Iterator[Piece]:
+    if (weights := _fits(config).first_visit) is None:
+        raise InputError(
+            "It is solved only where no episode is cut and, past 2,000 states, moves are local."
+        )
+    yield "It counts a state once an episode, so it need not reach the best weights."
+    yield from _weights(config, "first_visit", "Its limit has", weights)
