@@ -1,4 +1,4 @@
-"""What the best behaviour on a task depends on, and its values where there is no table."""
+"""The best that a control agent could do: on a finite task, or on a grid over a continuous one."""
 
 from functools import lru_cache
 
@@ -8,7 +8,10 @@ from rlexp.core.arrays import Array, Floats
 from rlexp.core.parts import Settings
 from rlexp.core.randomness import fixed_uniform
 from rlexp.envs.base import Environment
+from rlexp.exact.chains import Lookahead
 from rlexp.exact.grid import GridSolution, grid_values
+from rlexp.exact.mdp import MDP
+from rlexp.exact.optimal import optimal, optimal_gain
 from rlexp.problem import rollouts
 
 GRID_POINTS = 351
@@ -20,6 +23,15 @@ def lasting_epsilon(agent: Settings) -> float:
     if "epsilon" not in agent or agent["temperature"]:
         return 0.0
     return float(agent["epsilon"] if agent["epsilon_end"] is None else agent["epsilon_end"])
+
+
+@lru_cache(maxsize=16)
+def optimal_action_values(mdp: MDP, gamma: float | None) -> Floats:
+    """[A, S]. With no gamma they are differential."""
+    if gamma is not None:
+        return optimal(mdp, gamma).action_values.T
+    best = optimal_gain(mdp)
+    return Lookahead(mdp).backup(best.values, 1.0) - best.gain
 
 
 def suits_a_grid(env: Environment) -> bool:

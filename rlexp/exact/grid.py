@@ -29,6 +29,11 @@ class GridSolution:
     actions: int
     gamma: float
 
+    def values_at(self, state: Floats) -> Floats:
+        """Interpolated at each state [N, L]."""
+        values: Floats = _interpolation(self.axes, state) @ self.values.ravel()
+        return values
+
     def greedy(self, state: Floats) -> Ints:
         """The action that looks best one real step ahead of each state [N, L]."""
         backup = _backup(self.step, self.axes, self.actions, self.gamma, state)

@@ -1,0 +1,135 @@
+"""Learned values against the true ones, over the distribution that weights their errors."""
+
+from contextlib import suppress
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from rlexp.analysis.fits import Limit, fits_of, solves_quickly
+from rlexp.core.arrays import Floats
+from rlexp.core.errors import InputError
+from rlexp.plots.options import Options
+from rlexp.plots.style import COLOURS, GREY, literal
+from rlexp.plots.values.learned import Gallery, Learned
+from rlexp.plots.values.panels import (
+    distinct_colours,
+    entitle,
+    leave_blank,
+    panel_grid,
+    shared_legend,
+)
+from rlexp.problem.prediction import PredictionTask
+
+SHARE = "#E2E2E2"
+MOST_MARKED = 50  # states that each get a marker
+MOST_AVERAGED = 200  # runs
+
+
+def _draw(shown: list[Learned], options: Options) -> Figure:
+    figure, axes = panel_grid(len(shown), (5.6, 3.8) if len(shown) == 1 else (4.3, 3.2))
+    for panel, learned in zip(axes, shown, strict=True):
+        task = learned.problem.prediction
+        assert task is not None
+        estimate, source = _estimate(learned, task)
+        entitle(panel, learned.title, source, width=52)
+        if estimate is None:
+            leave_blank(panel, f"run {options.run} diverged")
+        elif task.env.mdp:
+            _by_state(panel, learned, task, estimate)
+        else:
+            _against_rollouts(panel, task, estimate)
+    shared_legend(figure, figure.axes, 4 if len(shown) == 1 else 6)
+    return figure
+
+
+def _estimate(learned: Learned, task: PredictionTask) -> tuple[Floats | None, str]:
+    """The mean over runs or, if any diverged, one run: a mean of the rest would flatter."""
+    runs = learned.runs[:MOST_AVERAGED]
+    source = f"mean of {len(runs)} runs" if len(runs) > 1 else "one run"
+    if diverged := sum(map(learned.diverged, learned.runs)):
+        runs, source = (
+            [learned.run],
+            f"run {learned.run}; {diverged} of {len(learned.runs)} diverged",
+        )
+    total = np.zeros(task.truth.values.shape)
+    for run in runs:
+        if (weights := learned.final_weights(run)) is None:
+            return None, source
+        total += _values(learned, task, weights)
+    return total / len(runs), source
+
+
+def _values(learned: Learned, task: PredictionTask, weights: Floats) -> Floats:
+    """Differential values are shifted to the true ones' level, as they are when scored."""
+    values = learned.values(weights, task.truth.observation)
+    if task.gamma is None:
+        values = values - (task.truth.distribution * (values - task.truth.values)).sum()
+    return values
+
+
+def _limit(learned: Learned) -> Limit | None:
+    with suppress(InputError):
+        if solves_quickly(learned.problem) and (fits := fits_of(learned.config)):
+            return fits.limit(learned.config.agent)
+    return None
+
+
+def _by_state(axes: Axes, learned: Learned, task: PredictionTask, estimate: Floats) -> None:
+    truth = task.truth
+    states = truth.observation[0]
+    few = len(states) <= MOST_MARKED
+    edges = np.arange(len(states) + 1) - 0.5
+    _behind(axes).stairs(truth.distribution.sum(0), edges, fill=True, color=SHARE, label="visits")
+    true_style = {"marker": "_", "ms": 11, "ls": ""} if few else {"lw": 1.0}
+    learned_style = {"marker": "o", "ls": ""} if few else {"drawstyle": "steps-mid"}
+    if task.action_values:
+        colours = distinct_colours(len(estimate))
+        for name, colour, true, values in zip(
+            task.env.actions, colours, truth.values, estimate, strict=True
+        ):
+            axes.plot(states, true, color=colour, label=literal(f"true, {name}"), **true_style)
+            style = learned_style if few else {"ls": ":"}
+            axes.plot(states, values, color=colour, label=literal(f"learned, {name}"), **style)
+    else:
+        axes.plot(states, truth.values[0], color="black", label="true", **true_style)
+        axes.plot(states, estimate[0], color=COLOURS[0], label="learned", **learned_style)
+        if limit := _limit(learned):
+            style = {"marker": "x", "ls": ""} if few else {"ls": "--", "lw": 0.9}
+            values = _values(learned, task, limit.weights)[0]
+            axes.plot(states, values, color=COLOURS[1], label="exact limit", **style)
+    kind = "differential value" if task.gamma is None else "value"
+    axes.set(xlabel="state", ylabel="action value" if task.action_values else kind)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+
+
+def _against_rollouts(axes: Axes, task: PredictionTask, estimate: Floats) -> None:
+    true = task.truth.values[0]
+    share = task.truth.distribution[0]
+    _behind(axes).hist(true, 30, weights=share, color=SHARE, label="visits")
+    axes.plot([true.min(), true.max()], [true.min(), true.max()], "k", lw=1.0, label="true")
+    axes.plot(true, estimate[0], ".", ms=2.5, color=COLOURS[0], label="learned")
+    axes.set(xlabel="true value, from rollouts", ylabel="learned value")
+
+
+def _behind(axes: Axes) -> Axes:
+    """A second scale, for the distribution, that is drawn under the values."""
+    twin: Axes = axes.twinx()
+    twin.set_zorder(axes.get_zorder() - 1)
+    axes.patch.set_visible(False)
+    twin.margins(y=1.5)  # keeps the distribution low, out of the values' way
+    twin.set_ylabel("share of visits", color=GREY)
+    twin.tick_params(colors=GREY)
+    twin.spines["right"].set(visible=True, color=GREY)
+    return twin
+
+
+values = Gallery(
+    "values",
+    "learned and true values, over the share of visits. An exact limit is where that learner's "
+    "expected update is zero.",
+    lambda learned: learned.record.predicts,
+    _draw,
+    most=6,
+)

@@ -1,0 +1,148 @@
+"""What a configuration's runs learned, and which few configurations a figure has room for."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rlexp.analysis.summary import ranked, summarize
+from rlexp.assembly import build
+from rlexp.assembly.config import Config
+from rlexp.core.arrays import Array, Floats
+from rlexp.core.errors import InputError
+from rlexp.envs.base import Environment
+from rlexp.plots.options import Options, Plot, stem
+from rlexp.plots.style import add_note
+from rlexp.problem.problem import Problem
+from rlexp.results.records import Record, comparable, grouped, naming_keys
+from rlexp.results.revive import revive
+from rlexp.results.stored import Stored
+
+T = TypeVar("T")
+HUGE = 1e100  # past this, sums of weights and the scaling of axes may overflow
+
+
+class Stage(NamedTuple):
+    """A moment of a run. If it has no weights worth drawing, `gap` says why."""
+
+    name: str
+    weights: Floats | None
+    gap: str = "diverged"
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    stored: Stored
+    record: Record
+    title: str
+    run: int  # the one that is drawn, where only one is
+
+    @cached_property
+    def config(self) -> Config:
+        return revive(self.stored.path, self.record)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return build.problem(self.config)
+
+    @property
+    def env(self) -> Environment:
+        return self.problem.env
+
+    @property
+    def runs(self) -> list[int]:
+        return list(self.stored.receipts(self.record))
+
+    def arrays(self, run: int) -> dict[str, Array]:
+        return self.stored.arrays(self.record, run)
+
+    def diverged(self, run: int) -> bool:
+        return self.stored.receipts(self.record)[run].diverged
+
+    def final_weights(self, run: int) -> Floats | None:
+        return None if self.diverged(run) else drawable(self.arrays(run)["weights"])
+
+    def stages(self, most: int) -> list[Stage]:
+        """The drawn run's snapshots and its end, thinned evenly."""
+        gap = "diverged" if self.diverged(self.run) else "not reached"
+        taken = zip(self.config.snapshots, self.arrays(self.run).get("snapshots", ()), strict=True)
+        moments = {moment: drawable(weights) for moment, weights in taken}
+        moments[self.config.budget] = self.final_weights(self.run)
+        stages = [Stage(f"{unit[:-1]} {n:,}", w, gap) for (n, unit), w in moments.items()]
+        return thinned(stages, most)
+
+    def values(self, weights: Floats, observation: Array) -> Floats:
+        """[A, S]"""
+        values: Floats = self.problem.tabulate(weights[None], observation)[0]
+        return values
+
+
+def drawable(weights: Floats) -> Floats | None:
+    return weights if (abs(weights) < HUGE).all() else None
+
+
+def thinned(items: Sequence[T], most: int) -> list[T]:
+    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[place] for place in places]
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """A kind of figure that shows a task's best few configurations side by side.
+
+    `caption` may name the `{run}`. It also goes under the figure, with what was left out.
+    """
+
+    name: str
+    caption: str
+    fits: Callable[[Learned], object]
+    draw: Callable[[list[Learned], Options], Figure]
+    most: int
+
+    def __call__(self, stored: Stored, options: Options) -> Iterator[Plot]:
+        for name, caption, shown in self.selections(stored, options):
+            yield Plot(name, caption, partial(self._noted, shown, options, caption))
+
+    def selections(
+        self, stored: Stored, options: Options
+    ) -> Iterator[tuple[str, str, list[Learned]]]:
+        """The name, caption and configurations of each task's figure."""
+        keys = [key for key in naming_keys(stored.records) if key != "env.name"]
+        tasks = grouped(filter(stored.receipts, stored.records), lambda r: r.flat["env.name"])
+        for records in tasks:
+            task = str(records[0].flat["env.name"])
+            every = (Learned(stored, r, r.title(keys), options.run) for r in records)
+            if not (fitting := [learned for learned in every if self.fits(learned)]):
+                continue
+            if not (finished := [one for one in fitting if options.run in one.runs]):
+                raise InputError(f"no configuration has a finished run {options.run}")
+            shown = _best_few(stored, finished, self.most)
+            caption = f"{task}: {self.caption.format(run=options.run)}"
+            if len(shown) < len(fitting):
+                caption += (
+                    f" Showing {len(shown)} of {len(fitting):,} configurations: the best by mean "
+                    f"{shown[0].record.metric}, with one of each method first."
+                )
+            yield stem(self.name, task if len(tasks) > 1 else ""), caption, shown
+
+    def _noted(self, shown: list[Learned], options: Options, caption: str) -> Figure:
+        figure = self.draw(shown, options)
+        add_note(figure, caption)
+        return figure
+
+
+def _best_few(stored: Stored, every: list[Learned], most: int) -> list[Learned]:
+    """In the spec's order. Scores are compared only where they answer the same question."""
+    if len(every) <= most:
+        return every
+    places: dict[Record, tuple[int, int]] = {}
+    for group in comparable(learned.record for learned in every):
+        order = [summary.record for summary in ranked(summarize(stored, group), "mean")]
+        ranks = {record: rank for rank, record in enumerate(order)}
+        methods = grouped(order, lambda r: (r.label, r.flat["agent.name"], r.flat["features.name"]))
+        places |= {r: (turn, ranks[r]) for method in methods for turn, r in enumerate(method)}
+    chosen = sorted(places, key=places.__getitem__)[:most]
+    return [learned for learned in every if learned.record in chosen]

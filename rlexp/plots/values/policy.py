@@ -1,0 +1,154 @@
+"""The policies that control agents learned on finite tasks, beside the optimal ones."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+
+from rlexp.analysis.optima import optimal_action_values
+from rlexp.core.arrays import Floats
+from rlexp.core.errors import InputError
+from rlexp.envs.continuing import PAYMENTS, AccessControl
+from rlexp.exact.chains import Chain
+from rlexp.plots.options import Options, Plot
+from rlexp.plots.style import COLOURS, new_figure
+from rlexp.plots.values.learned import Gallery, Learned
+from rlexp.plots.values.panels import (
+    TIED,
+    best_actions,
+    entitle,
+    leave_blank,
+    panel_grid,
+    shared_legend,
+)
+from rlexp.plots.values.preferences import preferences
+from rlexp.plots.values.slices import MAP, Slice
+from rlexp.results.stored import Stored
+
+ARROW = 0.42  # of a cell
+
+
+class Panel(NamedTuple):
+    title: str
+    learned: Learned
+    q: Floats | None  # [A, S]; None if the run diverged
+
+
+def _panels(shown: list[Learned]) -> list[Panel]:
+    """The optimum of each distinct task and criterion, and then what each run learned."""
+    optima: dict[object, Panel] = {}
+    learnt = []
+    for learned in shown:
+        mdp, gamma = learned.env.mdp, learned.config.agent.get("gamma")
+        assert mdp is not None
+        title = "optimal, " + ("average reward" if gamma is None else f"gamma {gamma:g}")
+        if len({one.env for one in shown}) > 1:
+            title += f", for {learned.title}"
+        with suppress(InputError):  # unbounded at gamma 1
+            optima.setdefault(
+                (mdp, gamma), Panel(title, learned, optimal_action_values(mdp, gamma))
+            )
+        weights, states = learned.final_weights(learned.run), np.arange(mdp.states)[None]
+        q = None if weights is None else learned.values(weights, states)
+        learnt.append(Panel(learned.title, learned, q))
+    return [*optima.values(), *learnt]
+
+
+def _draw_maps(shown: list[Learned], options: Options) -> Figure:
+    panels = _panels(shown)
+    rows, columns = shown[0].env.space.grid
+    wide = columns > 1.5 * rows
+    size = (5.6, 4.4 * rows / columns + 0.9) if wide else (3.7, 3.2)
+    figure, axes = panel_grid(len(panels), size, 2 if wide else 3)
+    for one, (title, learned, q) in zip(axes, panels, strict=True):
+        entitle(one, title)
+        if q is None:
+            leave_blank(one, f"run {options.run} diverged")
+        else:
+            _map(figure, one, learned, q)
+    return figure
+
+
+def _map(figure: Figure, axes: Axes, learned: Learned, q: Floats) -> None:
+    mdp, shape = learned.env.mdp, learned.env.space.grid
+    assert mdp is not None
+    occupied = Chain(mdp, np.full((mdp.states, mdp.actions), 1 / mdp.actions)).reachable
+    values = np.where(occupied, q.max(0), np.nan)
+    axes.set_facecolor(TIED)
+    image = Slice(learned, (0, 1)).heat_map(axes, values.reshape(shape), aspect="equal")
+    figure.colorbar(image, label="value", shrink=0.85)
+
+    action, state = (best_actions(q) * occupied).nonzero()
+    row, column = np.unravel_index(state, shape)
+    down, right = ARROW * _headings(learned)[:, action]
+    colours = np.where(Normalize()(values[state]) > 0.55, "black", "white")
+    size = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.045}
+    axes.quiver(column, row, right, down, color=colours.tolist(), **size)
+
+
+def _headings(learned: Learned) -> Floats:
+    """The way [2, A] that each action mostly leads, from the task's moves to a neighbour."""
+    mdp, shape = learned.env.mdp, learned.env.space.grid
+    assert mdp is not None
+    landing = np.where(mdp.next_state < mdp.states, mdp.next_state, mdp.state)
+    moves = np.subtract(np.unravel_index(landing, shape), np.unravel_index(mdp.state, shape))
+    chance = mdp.probability * (abs(moves).max(0) == 1)
+    drift = np.array([np.bincount(mdp.action, chance * way, mdp.actions) for way in moves])
+    headings: Floats = np.sign(drift) * (abs(drift) > 0.7 * abs(drift).max(0))
+    return headings
+
+
+def _draw_queue(shown: list[Learned], options: Options) -> Figure:
+    panels = _panels(shown)
+    figure, axes = new_figure(2, len(panels), panel=(3.5, 2.6), height_ratios=[2, 3])
+    for top, bottom, (title, learned, q) in zip(axes, axes[len(panels) :], panels, strict=False):
+        entitle(top, title)
+        if q is None:
+            leave_blank(top, f"run {options.run} diverged")
+            bottom.set_axis_off()
+            continue
+        reject, accept = q.reshape(2, *learned.env.space.grid)
+        servers = np.arange(len(accept))
+        accepted = (accept > reject)[1:].T  # with no free server there is no choice
+        colours = ListedColormap([TIED, COLOURS[5]])
+        edges = servers + 0.5, np.arange(len(PAYMENTS) + 1) - 0.5
+        top.pcolormesh(*edges, accepted, cmap=colours, vmin=0, vmax=1, edgecolors="white")
+        top.set_yticks(range(len(PAYMENTS)), map(str, PAYMENTS))
+        top.set(xticks=servers[1:], xlabel="free servers", ylabel="payment")
+        for payment, best in zip(PAYMENTS, np.maximum(reject, accept).T, strict=True):
+            bottom.plot(servers, best, ".-", label=f"pays {payment}")
+        kind = "value" if "gamma" in learned.config.agent else "differential value"
+        bottom.set(xticks=servers, xlabel="free servers", ylabel=f"{kind} of the best action")
+        bottom.grid(axis="y")
+    shared_legend(figure, axes)
+    return figure
+
+
+def _is_map(learned: Learned) -> bool:
+    return not learned.record.predicts and learned.env.space.names == MAP and bool(learned.env.mdp)
+
+
+maps = Gallery(
+    "policy",
+    "the values and greedy actions that run {run} ended with. No step starts from a grey cell.",
+    _is_map,
+    _draw_maps,
+    most=3,
+)
+queue = Gallery(
+    "policy",
+    "the customers that run {run} accepts (blue) and rejects (grey), and its values. Differential "
+    "values are defined only up to a constant, and many free servers are seldom seen.",
+    lambda learned: not learned.record.predicts and isinstance(learned.env, AccessControl),
+    _draw_queue,
+    most=3,
+)
+
+
+def policy(stored: Stored, options: Options) -> Iterator[Plot]:
+    for gallery in (maps, queue, preferences):
+        yield from gallery(stored, options)

@@ -1,0 +1,79 @@
+"""The weights over time, from the snapshots."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rlexp.analysis.fits import starting_weights
+from rlexp.core.arrays import Floats
+from rlexp.plots.options import Options
+from rlexp.plots.values.learned import Gallery, Learned, drawable
+from rlexp.plots.values.panels import distinct_colours, entitle, panel_grid
+from rlexp.problem.problem import Unit
+
+MOST_LINES = 10
+MOST_IN_CONTROL = 64  # with more, a control agent's weights say little one by one
+EXPLOSION = 1e4  # growth beyond which the axis is logarithmic
+
+
+class History(NamedTuple):
+    unit: Unit
+    times: list[int]
+    weights: Floats  # [times, D]
+
+
+def history(learned: Learned) -> History:
+    """The drawn run from its first weights on, in the unit that most snapshots have."""
+    config, run = learned.config, learned.run
+    units = [moment.unit for moment in config.snapshots]
+    unit = max([config.budget.unit, *units], key=units.count)
+    moments = dict(zip(config.snapshots, learned.arrays(run).get("snapshots", ()), strict=True))
+    if (final := learned.final_weights(run)) is not None:
+        moments[config.budget] = final
+    known = {0: starting_weights(config, run)} | {
+        moment.number: weights
+        for moment, weights in moments.items()
+        if moment.unit == unit and drawable(weights) is not None
+    }
+    return History(unit, list(known), np.array(list(known.values())))
+
+
+def _draw(shown: list[Learned], options: Options) -> Figure:
+    figure, axes = panel_grid(len(shown), (5.6, 3.6) if len(shown) == 1 else (4.3, 3.0))
+    for panel, learned in zip(axes, shown, strict=True):
+        _lines(panel, learned)
+    return figure
+
+
+def _lines(axes: Axes, learned: Learned) -> None:
+    unit, times, weights = history(learned)
+    drawn = np.sort(np.argsort(-np.ptp(weights, axis=0), kind="stable")[:MOST_LINES])
+    for index, colour in zip(drawn, distinct_colours(len(drawn)), strict=True):
+        marker = "." if len(times) < 12 else ""
+        axes.plot(
+            times, weights[:, index], color=colour, marker=marker, label=f"$w_{{{index + 1}}}$"
+        )
+    size = max(abs(weights[0]).max(), 1.0)
+    if abs(weights).max() > EXPLOSION * size:
+        axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(size)))
+    count = weights.shape[1]
+    entitle(
+        axes,
+        learned.title,
+        f"the {MOST_LINES} of {count:,} weights that moved most" if count > MOST_LINES else "",
+        f"diverged after {unit[:-1]} {times[-1]:,}" if learned.diverged(learned.run) else "",
+    )
+    axes.set(xlabel=unit, ylabel="weight")
+    axes.grid(axis="y")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1.2, labelspacing=0.25)
+
+
+def _fits(learned: Learned) -> bool:
+    if len(learned.record.settings["snapshots"]) < 2:
+        return False
+    return learned.record.predicts or learned.problem.weight_count <= MOST_IN_CONTROL
+
+
+weights = Gallery("weights", "the weights of run {run} at its snapshots.", _fits, _draw, most=6)
