@@ -1,0 +1,73 @@
+"""Small specs that cover every registered agent, kind of features and task."""
+
+from typing import Literal, get_args, get_origin
+
+from learning_kit import ACTIONS, STATES, label, matrix, random_numbers, random_policy, random_task
+
+from rlexp.assembly.catalogue import catalogue
+
+PARTS = catalogue()
+EPISODIC, CONTINUING = random_task(0, ending=0.15), random_task(0)
+SMALL = {"tiles": 2, "order": 2, "centers": 3, "groups": 3, "layers": [9, 5]}
+SWITCHES = {"n": 3, "lambda": 0.8, "temperature": 0.5, "alpha_end": 0.001, "hash_size": 300}
+BY_ACTION = {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 11).tolist()}
+SARSA = {"name": "sarsa", "alpha": 0.02, "gamma": 0.9}
+OWN_TASK = {"baird": "baird", "boyan": "boyan_chain", "matrix": EPISODIC, "tabular": EPISODIC}
+
+
+def variants(kind, name, usual):
+    """The part with its usual settings, and then with each of its mechanisms switched on."""
+    declared = PARTS[kind][name].parameters()
+    base = {"name": name} | {key: value for key, value in usual.items() if key in declared}
+    yield base
+    for key, param in declared.items():
+        if key in SWITCHES:
+            yield base | {key: SWITCHES[key]}
+        elif key == "behavior":
+            yield base | {key: random_policy(4)}
+        elif param.type is bool:
+            yield base | {key: not param.default}
+        elif get_origin(param.type) is Literal and key != "schedule":
+            needs = {"lambda": 0.8} if key == "trace" else {}
+            others = [choice for choice in get_args(param.type) if choice != param.default]
+            yield from (base | needs | {key: choice} for choice in others)
+
+
+def agent_specs():
+    """Every variant of every agent on tiles, and its main ones on each other kind of values."""
+    tiles = {"name": "tiles", "tiles": 2, "tilings": 9}
+    dense, network = matrix(random_numbers(1, STATES, 9)), {"name": "mlp", "layers": [9]}
+    for name, part in PARTS["agent"].items():
+        env = EPISODIC if "gamma" in part.parameters() else CONTINUING
+        for agent in variants("agent", name, {"alpha": 0.02, "gamma": 0.9}):
+            kinds = {"sparse": tiles}
+            if agent.keys() <= {"name", "alpha", "gamma", "n", "lambda"}:
+                kinds["dense"] = dense
+                kinds |= {} if part.linear_only else {"network": network}
+            if "lambda" in agent and not part.linear_only:
+                kinds["lazy"] = tiles | {"hash_size": 300}
+            for kind, features in kinds.items():
+                yield f"{label(agent)}-{kind}", {"env": env, "features": features, "agent": agent}
+
+
+def feature_specs():
+    for name in PARTS["features"]:
+        agent = SARSA | {"name": "td"} if name == "boyan" else SARSA
+        usual = SMALL | {"rows": random_numbers(1, STATES, 9).tolist()}
+        for number, features in enumerate(variants("features", name, usual)):
+            env = OWN_TASK.get(name, "puddle_world")
+            yield f"{name}-{number}", {"env": env, "features": features, "agent": agent}
+    yield "action_rows", {"env": EPISODIC, "features": BY_ACTION, "agent": SARSA}
+
+
+def task_specs():
+    given = {"mdp": EPISODIC, "gymnasium": {"name": "FrozenLake-v1", "from_table": True}}
+    for name in PARTS["env"]:
+        spec = {"env": given.get(name, name), "features": {"name": "fourier", "order": 1}}
+        yield f"env-{name}", spec | {"agent": SARSA}
+
+
+SPECS = {
+    name: spec | {"max_episode_steps": 9}
+    for name, spec in (*agent_specs(), *feature_specs(), *task_specs())
+}

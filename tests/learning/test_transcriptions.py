@@ -1,0 +1,179 @@
+"""Every learner against its textbook box, on the same random numbers."""
+
+import numpy as np
+import pytest
+import textbook_control as control
+import textbook_prediction as prediction
+from learning_kit import (
+    ACTIONS,
+    STATES,
+    configure,
+    label,
+    matrix,
+    play,
+    random_numbers,
+    random_policy,
+    random_task,
+    weight_count,
+)
+from textbook_world import Linear, OneHiddenLayer, Settings, World
+
+from rlexp.assembly import build
+from rlexp.assembly.catalogue import catalogue
+from rlexp.values.traces import LAZY_FROM
+
+FEATURES = {
+    "sparse": {"name": "tiles", "tilings": 3, "tiles": 2},
+    "lazy": {"name": "tiles", "tilings": 3, "tiles": 2, "hash_size": LAZY_FROM},
+    "dense": matrix(random_numbers(1, STATES, 3)),
+    "shared": {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 4).tolist()},
+    "network": {"name": "mlp", "layers": [4], "activation": "tanh"},
+}
+ANY, BINARY = "sparse dense network", "sparse lazy"
+TRACED, LINEAR = f"{ANY} lazy", "sparse dense"
+ON = {"policy": random_policy(3)}
+OFF = ON | {"behavior": random_policy(4)}
+AVERAGES = [
+    {"beta": 0.1, "average_init": 2, "average_from": source, "unbiased": unbiased}
+    for source in ("td_error", "reward")
+    for unbiased in (False, True)
+]
+TRACE = {"lambda": 0.8}
+REPLACING, TRUE_ONLINE = (TRACE | {"trace": kind} for kind in ("replacing", "true_online"))
+DECAYS = [
+    {"schedule": "linear", "epsilon": 0.9, "epsilon_end": 0},
+    {"schedule": "exponential", "epsilon": 0.9, "epsilon_end": 0.1, "decay_over": 7},
+    {"schedule": "inverse", "temperature": 2, "temperature_end": 0.1},
+]
+BOXES = [
+    (control.sarsa, "sarsa", {}, f"{ANY} shared"),
+    (control.expected_sarsa, "expected_sarsa", {}, ANY),
+    (control.q_learning, "q_learning", {}, f"{ANY} shared"),
+    (control.n_step_sarsa, "sarsa", {"n": 4}, ANY),
+    (control.n_step_expected_sarsa, "expected_sarsa", {"n": 3}, ANY),
+    (control.sarsa_lambda, "sarsa", TRACE, TRACED),
+    (control.sarsa_lambda, "sarsa", REPLACING, BINARY),
+    (control.true_online_sarsa, "sarsa", TRUE_ONLINE, f"{LINEAR} lazy"),
+    (control.watkins_q, "q_learning", TRACE, TRACED),
+    (control.monte_carlo_control, "mc_control", {"visit": "first"}, ANY),
+    (control.monte_carlo_control, "mc_control", {"visit": "every"}, "sparse"),
+    (control.greedy_gq, "greedy_gq", {"beta": 0.1}, f"{LINEAR} shared"),
+    *[(control.sarsa, "sarsa", decay | {"alpha_end": 0.01}, "sparse") for decay in DECAYS],
+    *[(control.expected_sarsa, "expected_sarsa", decay, "dense") for decay in DECAYS],
+    *[
+        (box, name, settings | average, ANY if average is AVERAGES[0] else "sparse")
+        for box, name, settings in [
+            (control.differential_sarsa, "differential_sarsa", {}),
+            (control.differential_n_step_sarsa, "differential_sarsa", {"n": 3}),
+            (control.differential_q_learning, "differential_q_learning", {}),
+            (prediction.differential_td, "differential_td", OFF),
+        ]
+        for average in AVERAGES
+    ],
+    (prediction.oracle, "oracle", ON, ANY),
+    (prediction.oracle, "oracle", OFF | {"learns": "action_values"}, f"{ANY} shared"),
+    (prediction.monte_carlo, "mc", ON | {"visit": "first"}, ANY),
+    (prediction.monte_carlo, "mc", OFF | {"visit": "every"}, "dense"),
+    (prediction.td, "td", ON, "sparse"),
+    (prediction.td, "td", OFF, ANY),
+    (prediction.n_step_td, "td", ON | {"n": 12}, "sparse"),
+    (prediction.n_step_td, "td", OFF | {"n": 3}, ANY),
+    (prediction.td_lambda, "td", OFF | TRACE, TRACED),
+    (prediction.td_lambda, "td", ON | REPLACING, BINARY),
+    (prediction.true_online_td, "td", ON | TRUE_ONLINE, f"{LINEAR} lazy"),
+    (prediction.batch_monte_carlo, "batch_mc", ON | {"visit": "first"}, LINEAR),
+    (prediction.batch_monte_carlo, "batch_mc", OFF | {"visit": "every"}, "dense"),
+    (prediction.lstd, "lstd", ON, "sparse"),
+    (prediction.lstd, "lstd", OFF | TRACE, LINEAR),
+    (prediction.gtd2, "gtd2", OFF | {"beta": 0.1}, LINEAR),
+    (prediction.tdc, "tdc", OFF | {"beta": 0.1}, LINEAR),
+    (prediction.tdc, "tdrc", OFF | {"beta": 0.1, "penalty": 0.7}, LINEAR),
+    (prediction.emphatic_td, "etd", OFF, "dense"),
+    (prediction.emphatic_td, "etd", OFF | TRACE, TRACED),
+]
+CASES = [
+    pytest.param(box, name, settings, kind, id=f"{name}-{label(settings)}-{kind}")
+    for box, name, settings, kinds in BOXES
+    for kind in kinds.split()
+]
+
+
+def agent_for(name, settings):
+    usual = {"alpha": 0.05, "gamma": 0.9, "epsilon": 0.3}
+    taken = catalogue()["agent"][name].parameters()
+    return {"name": name} | {key: usual[key] for key in usual if key in taken} | settings
+
+
+def compare(box, spec, random_start=True):
+    """Checks one run, and returns the ways in which its episodes ended."""
+    size = weight_count(**spec)
+    first = 0.3 * random_numbers(5, size) if random_start else np.zeros(size)
+    config = configure(**spec | {"agent": spec["agent"] | {"init_weights": first.tolist()}})
+    run, problem = play(config, runs=2)[1], build.problem(config)
+
+    world = World(config, run=1)
+    kind = OneHiddenLayer if config.features["name"] == "mlp" else Linear
+    values = kind(problem.features, problem.outputs, first)
+    average = box(world, values, Settings(config, world))
+
+    assert abs(values.w - first).max() > 1e-3
+    np.testing.assert_allclose(run.arrays["weights"], values.w, rtol=1e-8, atol=1e-9)
+    assert run.steps == world.steps
+    if "end" in run.columns:
+        returns = np.add.reduceat(world.rewards, np.cumsum([0, *world.lengths[:-1]]))
+        assert run.columns["steps"].tolist() == world.lengths
+        assert run.columns["end"].tolist() == world.endings
+        np.testing.assert_allclose(run.columns["return"], returns, atol=1e-12)
+    if "reward" in run.columns:
+        rewards = np.reshape(world.rewards, (-1, config.record_every)).mean(1)
+        np.testing.assert_allclose(run.columns["reward"], rewards, atol=1e-12)
+        assert run.columns["average_reward"][-1] == pytest.approx(average)
+    return set(world.endings)
+
+
+@pytest.mark.parametrize(("box", "name", "settings", "kind"), CASES)
+def test_learner_follows_its_box(box, name, settings, kind):
+    continuing = name.startswith("differential")
+    spec = {
+        "env": random_task(0, ending=0 if continuing else 0.12),
+        "features": FEATURES[kind],
+        "agent": agent_for(name, settings),
+        "max_episode_steps": 7,
+        "record_every": 5,
+        "seed": 3,
+    }
+    endings = compare(box, spec | {"episodes": 10}) | compare(box, spec | {"steps": 45})
+    assert endings >= ({"truncated"} if continuing else {"terminated", "truncated"})
+
+
+def test_every_agent_has_a_box():
+    assert {name for _, name, _, _ in BOXES} == set(catalogue()["agent"])
+
+
+@pytest.mark.parametrize(
+    ("box", "name", "settings"),
+    [
+        (control.sarsa, "sarsa", {"epsilon": 0}),
+        (control.q_learning, "q_learning", {}),
+        (control.n_step_sarsa, "sarsa", {"n": 8}),
+        (control.sarsa_lambda, "sarsa", REPLACING),
+        (control.true_online_sarsa, "sarsa", TRUE_ONLINE),
+        (control.monte_carlo_control, "mc_control", {"visit": "every"}),
+    ],
+    ids=label,
+)
+def test_long_continuous_episodes_from_tied_values(box, name, settings):
+    """Long enough to refill the random streams, fold lazy traces and outgrow episode records."""
+    spec = {
+        "env": "puddle_world",
+        "features": {"name": "tiles", "tilings": 4, "tiles": 4},
+        "agent": agent_for(name, settings),
+        "max_episode_steps": 230,
+        "episodes": 2,
+    }
+    assert "truncated" in compare(box, spec, random_start=False)
+
+
+def test_more_episodes_than_one_stock_of_starts():
+    spec = {"env": random_task(0, ending=0.9), "agent": agent_for("sarsa", {}), "episodes": 300}
+    compare(control.sarsa, spec, random_start=False)
