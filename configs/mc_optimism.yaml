@@ -7,7 +7,7 @@ agent: {name: sarsa, epsilon: 0, gamma: 0.99, init: 0}
 cases:
   - {label: one feature, features: constant, agent: {alpha: 0.1}}
   - {label: tiles, features: tiles, agent: {alpha: 0.5/8}}
-  - {label: network, features: mlp, agent: {alpha: 0.003}}
+  - {label: network, features: {name: mlp, activation: tanh}, agent: {alpha: 0.001}}
 runs: 30
 episodes: 20
 max_episode_steps: 1000

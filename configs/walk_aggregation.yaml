@@ -6,7 +6,7 @@ env: {name: random_walk, states: 1000, jump: 100}
 features: {name: aggregation, groups: 10}
 agent: {schedule: inverse}
 cases:
-  - {label: Monte Carlo, agent: {name: mc, visit: every, alpha: 0.005, alpha_end: 5e-5}}
-  - {label: TD(0), agent: {name: td, alpha: 0.05, alpha_end: 5e-4}}
+  - {label: Monte Carlo, agent: {name: mc, visit: every, alpha: 0.01, alpha_end: 1.5e-4}}
+  - {label: TD(0), agent: {name: td, alpha: 0.2, alpha_end: 0.003}}
 runs: 30
 episodes: 2000

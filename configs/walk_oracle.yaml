@@ -7,7 +7,7 @@ features: {name: aggregation, groups: 10}
 agent: {schedule: inverse}
 cases:
   - {label: oracle, agent: {name: oracle, alpha: 0.05, alpha_end: 0.001}}
-  - {label: Monte Carlo, agent: {name: mc, visit: every, alpha: 0.005, alpha_end: 1e-4}}
-  - {label: TD(0), agent: {name: td, alpha: 0.05, alpha_end: 0.001}}
+  - {label: Monte Carlo, agent: {name: mc, visit: every, alpha: 0.01, alpha_end: 3e-4}}
+  - {label: TD(0), agent: {name: td, alpha: 0.2, alpha_end: 0.005}}
 runs: 30
 episodes: 1000

@@ -10,4 +10,4 @@ agent:
   alpha_end: 5e-4
   schedule: inverse
 runs: 30
-episodes: 10000
+episodes: 5000
