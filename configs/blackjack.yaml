@@ -1,6 +1,6 @@
 description: >-
   How well can Monte Carlo control learn to play blackjack? The task is Example 5.1 of Sutton &
-  Barto, as Gymnasium's Blackjack-v1. Look for the loss falling from about 0.4 a hand to under 0.1:
+  Barto, as Gymnasium's Blackjack-v1. Look for the loss falling from about 0.4 a hand to about 0.1:
   the house keeps an edge.
 env: Blackjack-v1
 features: tabular
