@@ -91,7 +91,9 @@ class Recorder(PerLane):
             return
         self.next_check = tick + min(tick, max(1024, values.w.shape[1]))
         diverged = self._exceeds(values.largest_weights(), values.lane)
-        (lanes,) = (diverged & ~self.clock.done).nonzero()
+        # A lane that idles at a step which has its row already is left to its next row.
+        recorded = self.timetables["steps"].has_row(self.clock.steps)
+        (lanes,) = (diverged & ~recorded & ~self.clock.done).nonzero()
         if len(lanes):
             unit = self.problem.budget.unit
             at = self.clock.steps[lanes] if unit == "steps" else self.clock.episodes[lanes] + 1

@@ -152,3 +152,12 @@ def test_a_repeated_index_is_updated_twice():
 def test_two_seeds_have_no_run_in_common():
     spec = {"env": "puddle_world", "agent": {"name": "sarsa", "alpha": 0.1}, "steps": 10}
     assert len({run.tobytes() for seed in (0, 1) for run in learn(4, **spec, seed=seed)}) == 8
+
+
+@pytest.mark.parametrize("name", ["mc", "mc_control"])
+def test_diverging_between_episodes_repeats_no_row(name):
+    agent = {"name": name, "alpha": 1e4, "gamma": 0.9, "visit": "every"}
+    spec = {"env": "two_loops", "steps": 1000, "max_episode_steps": 100, "record_every": 10}
+    (run,) = play(configure(**spec, agent=agent))
+    assert run.diverged
+    assert run.columns["step"][-3:].tolist() == [90, 100, 110]
