@@ -148,10 +148,11 @@ def sweep(
 def plot(
     folder: Folder,
     kinds: Annotated[
-        list[str] | None, option("Draw only these kinds of figure.", "--kind", metavar="KIND")
+        list[str] | None,
+        option("Only these, as in curves,heatmap. Repeatable.", "--kind", metavar="KIND"),
     ] = None,
     file_format: Annotated[Format, option("Default: png.", "--format")] = Format.png,
-    band: Annotated[Band, option("What surrounds a curve; default: t.")] = Band.t,
+    band: Annotated[Band, option("What surrounds a mean; default: t.")] = Band.t,
     smooth: Annotated[
         int, typer.Option(help="Average curves over so many rows.", metavar="N", min=1)
     ] = 1,
@@ -167,7 +168,11 @@ def plot(
     every: All = False,
     where: Where = None,
 ) -> None:
-    """Draw every figure that fits the results into DIR/plots/."""
+    """Draw every figure that fits the results into DIR/plots/.
+
+    Kinds: curves, average_reward, weight_norm, greedy, sensitivity, heatmap, distribution,
+    surface, snapshots, optimal, values, weights, geometry, policy, visits, replay.
+    """
     options = locals().copy()
     from rlexp.cli.figures import plot_folder
 

@@ -26,20 +26,24 @@ def plot_folder(
 ) -> None:
     """A kind that is asked for must fit at least one of the folder's experiments."""
     options = Options(str(band), smooth, x and str(x), _dimensions(dims or "0,1"), run)
-    asked = known_kinds(name.strip() for names in kinds or [] for name in names.split(","))
-    misfits: dict[str, DoesNotFit] = {}
-    drawn = set()
+    named = known_kinds(name.strip() for names in kinds or [] for name in names.split(","))
+    asked: Sequence[str | None] = named or (None,)  # None is all that fit
+    misfits: dict[str | None, DoesNotFit] = {}
+    fitting: set[str | None] = set()
+    faults: list[str] = []
     for stored in selected(folder, every, where):
-        if not asked:
-            draw(stored, options, file_format=str(file_format))
         for kind in asked:
             try:
-                draw(stored, options, [kind], str(file_format))
-                drawn.add(kind)
+                draw(stored, options, [kind] if kind else None, str(file_format))
             except DoesNotFit as misfit:
                 misfits.setdefault(kind, misfit)
-    if never := [str(misfit) for kind, misfit in misfits.items() if kind not in drawn]:
-        raise InputError("\n".join(never))
+                continue
+            except InputError as error:  # it spoils no other experiment's figures
+                faults.append(f"{stored.path}: {error}")
+            fitting.add(kind)
+    faults += [str(misfit) for kind, misfit in misfits.items() if kind not in fitting]
+    if faults:
+        raise InputError("\n".join(dict.fromkeys(faults)))
 
 
 def draw(

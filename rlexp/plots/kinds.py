@@ -75,7 +75,9 @@ def plots(
             skipped(f"Skipped {kind}: {error}")
             continue
         if kinds and not fitting:
-            raise DoesNotFit(f"no {kind} figure fits {stored.path}; without a kind, all that do")
+            raise DoesNotFit(
+                f"no {kind} figure fits {stored.path}; name no kind to get those that do"
+            )
         for plot in fitting:
             name, copies = stem(plot.name), 1
             while name in found:

@@ -37,9 +37,9 @@ def line_style(place: int) -> dict[str, Any]:
     return {"color": COLOURS[colour], "linestyle": ("-", "--", ":")[lap % 3]}
 
 
-def key(label: str, **style: Any) -> Line2D:
+def key(label: str, color: Any = GREY, **style: Any) -> Line2D:
     """An entry for `add_legend`."""
-    return Line2D([], [], label=literal(label, 34), **{"color": GREY} | style)
+    return Line2D([], [], label=literal(label, 42), color=color, **style)
 
 
 def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
@@ -56,9 +56,10 @@ def scale_scores(
 ) -> None:
     """Fit an axis to the means and what is around them. It is logarithmic if they span decades."""
     means, around = means[np.isfinite(means)], around[np.isfinite(around)]
-    if not len(means):
-        return
     axis, sizes = getattr(axes, f"{along}axis"), abs(means[means != 0])
+    if not len(means):
+        axis.set_ticks([])
+        return
     low, high = (extreme([*means, *around]) for extreme in (min, max))
     one_sign = len(sizes) and (means.min() >= 0 or means.max() < 0)
     if one_sign and (log or sizes.max() > WIDE * sizes.min()):

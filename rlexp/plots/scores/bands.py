@@ -38,7 +38,7 @@ def describe(summaries: Sequence[Summary], band: str) -> str:
         return "One run."
     mean = f"Mean of {most:,} runs" if fewest == most else f"Mean of {fewest:,} to {most:,} runs"
     if band == "runs":
-        return f"{mean}, with {'each' if most <= MOST_RUNS else f'the first {MOST_RUNS}'} faint."
+        return f"{mean}, over {'each run' if most <= MOST_RUNS else f'the first {MOST_RUNS}'}."
     return f"{mean}, with a {NAMES[band]}." if band in NAMES else f"{mean}."
 
 
@@ -60,15 +60,25 @@ def draw_band(axes: Axes, x: ArrayLike, samples: Floats, band: str, **style: Any
         axes.plot(x, singles.T, color=style["color"], alpha=0.15, linewidth=0.5, zorder=1)
     elif np.isfinite(low).any():
         axes.fill_between(x, low, high, color=style["color"], alpha=0.2, linewidth=0)
-    axes.plot(x, mean, marker="o" if len(mean) == 1 else "", **style)
+    width = 1.3 if len(mean) < 300 else 0.9  # thick, jagged curves would hide each other
+    axes.plot(x, mean, marker="o" if len(mean) == 1 else "", linewidth=width, **style)
     return drawn
 
 
 def draw_bars(
-    axes: Axes, x: Sequence[float], samples: Sequence[Floats], band: str, **style: Any
+    axes: Axes,
+    x: Sequence[float],
+    samples: Sequence[Floats],
+    band: str,
+    limits: tuple[float, float] = (-np.inf, np.inf),
+    **style: Any,
 ) -> Floats:
-    """Joined means with their intervals, from each point's runs. Returns their `spread`."""
+    """Joined means with their intervals, from each point's runs. Returns their `spread`.
+
+    A mean beyond the `limits` has no interval, which would cut across the whole panel.
+    """
     drawn = mean, low, high = np.transpose([spread(scores, band) for scores in samples])
+    drawn[1:, mean != mean.clip(*limits)] = np.nan
     if band == "runs":
         singles = [_singles(scores, band) for scores in samples]
         at = np.repeat(x, [len(scores) for scores in singles])

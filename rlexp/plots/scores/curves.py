@@ -27,7 +27,7 @@ from rlexp.plots.scores.axes import (
     scale_scores,
 )
 from rlexp.plots.scores.groups import Group, groups, sentences
-from rlexp.plots.style import GREY, add_note, new_figure
+from rlexp.plots.style import add_note, new_figure
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
@@ -96,13 +96,13 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
 
     means, *edges = np.concatenate(spreads, 1)
     levels = _levels(group, [summary.record for summary in shown], column)
-    keys += [_draw_level(axes, place, *level) for place, level in enumerate(levels.items())]
     around = np.concatenate([*edges, list(levels)])
     scale_scores(axes, means, around, log=column == "steps")
+    keys += [_draw_level(axes, place, *level) for place, level in enumerate(levels.items())]
     axes.set(xlabel=runs.unit.removesuffix("s").capitalize(), ylabel=METRICS[column])
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.set_xlim(left=0)
+    axes.set_xlim(0, max(axes.get_xlim()[1], 1))
     axes.grid()
     add_legend(figure, keys)
     add_note(figure, sentences(note, *_reading(runs, options, ragged)))
@@ -125,7 +125,7 @@ def _reading(runs: Curve, options: Options, ragged: bool) -> Iterator[str]:
 def _mark_end(axes: Axes, runs: Curve, mean: Floats, colour: str) -> None:
     """At the curve's last point or, if it has none, in the top left corner."""
     (finite,) = np.isfinite(mean).nonzero()
-    style = DIVERGED | {"color": colour, "clip_on": False, "zorder": 4}
+    style: dict[str, Any] = DIVERGED | {"color": colour, "clip_on": False, "zorder": 4}
     if len(finite):
         axes.plot(runs.x[finite[-1]], mean[finite[-1]], **style)
     else:
@@ -157,6 +157,9 @@ def _levels(group: Group, records: list[Record], column: str) -> dict[float, str
 
 
 def _draw_level(axes: Axes, place: int, level: float, name: str) -> Line2D:
-    style: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "dashes": LEVEL_DASHES[place]}
+    style: dict[str, Any] = {"color": "black", "linewidth": 0.9, "dashes": LEVEL_DASHES[place]}
+    low, high = axes.get_ylim()
+    if axes.get_yscale() != "linear" and not low <= level <= high:
+        return key(f"{name}: {level:.4g} (off the scale)", linestyle="")
     axes.axhline(level, **style)
     return key(f"{name}: {level:.4g}", **style)

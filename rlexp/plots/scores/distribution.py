@@ -39,16 +39,17 @@ def _draw(group: Group, shown: list[Summary], note: str) -> Figure:
         scale_scores(axes, scores, scores, along="x")
         axes.set(title=period.capitalize(), xlabel=METRICS[group.first.metric])
         axes.grid(axis="x")
-    labels = [
-        literal(
-            group.label(s) + f" ({s.runs:,} runs)" * (s.runs == s.record.runs > 1 > s.diverged), 30
-        )
-        for s in shown
-    ]
+    labels = [literal(_label(group, summary), 30) for summary in shown]
     grid[0].set_yticks(range(len(shown)), labels)
     grid[0].set_ylim(len(shown) - 0.5, -0.5)
     add_note(figure, note)
     return figure
+
+
+def _label(group: Group, summary: Summary) -> str:
+    """The group's label counts the runs only if some are missing or diverged."""
+    whole = summary.runs == summary.record.runs and not summary.diverged
+    return group.label(summary) + f" ({summary.runs:,} runs)" * (whole and summary.runs > 1)
 
 
 def _draw_runs(axes: Axes, place: int, scores: Floats) -> None:

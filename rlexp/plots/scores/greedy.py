@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -48,7 +49,7 @@ def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Fi
         scores = dict(zip(map(moments.index, _moments(summary.record)), columns, strict=True))
         aside = 0.04 * (place - (len(shown) - 1) / 2)  # so that the bars do not hide each other
         x, samples = zip(*((at + aside, scores[at]) for at in sorted(scores)), strict=True)
-        style = shared.line_style(place) | {"marker": shared.MARKERS[place]}
+        style: dict[str, Any] = shared.line_style(place) | {"marker": shared.MARKERS[place]}
         spreads.append(bands.draw_bars(axes, x, samples, options.band, **style))
         keys.append(shared.key(group.label(summary), **style))
     means, *edges = np.concatenate(spreads, 1)

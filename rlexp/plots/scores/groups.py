@@ -18,10 +18,9 @@ AGENT = ("label", "agent.name", "features.name")
 class Group:
     """Configurations with one task, budget and metric, each with at least one finished run."""
 
-    stored: Stored
+    stored: Stored  # also with those that have none
     summaries: list[Summary]
     subject: str  # what sets it apart from the experiment's other groups
-    unstarted: int  # configurations without a finished run
 
     @property
     def records(self) -> list[Record]:
@@ -54,12 +53,9 @@ class Group:
         return replace(self, summaries=list(filter(fits, self.summaries)))
 
     def unfinished(self) -> str:
-        done = sum(summary.runs for summary in self.summaries)
-        asked = sum(record.runs for record in self.records)
-        if not self.unstarted and done == asked:
-            return ""
-        waiting = f", and {self.unstarted:,} more settings have none" * bool(self.unstarted)
-        return f"Unfinished: {done:,} of {asked:,} runs are there{waiting}."
+        done = sum(len(self.stored.receipts(record)) for record in self.stored.records)
+        asked = sum(record.runs for record in self.stored.records)
+        return f"Unfinished: {done:,} of {asked:,} runs are there." * (done < asked)
 
     def at_most(self, most: int) -> tuple[list[Summary], str]:
         """All the summaries if they are few enough; or else the best, and a sentence to say so."""
@@ -94,8 +90,7 @@ def groups(stored: Stored) -> Iterator[Group]:
     for records in questions:
         words = [records[0].title(keys)] * bool(keys) + [records[0].metric] * several_metrics
         if started := [summary for summary in summarize(stored, records) if summary.runs]:
-            unstarted = len(records) - len(started)
-            yield Group(stored.only(records), started, ", ".join(words), unstarted)
+            yield Group(stored.only(records), started, ", ".join(words))
 
 
 def _keys_between(records: Sequence[Record], questions: list[list[Record]]) -> list[str]:

@@ -41,13 +41,11 @@ def _draw(sweep: Sweep, cells: list[Summary]) -> Figure:
     figure.set_figwidth(figure.get_figwidth() + 0.9)
 
     scores = np.array([s.scores["mean"].mean() for panel in panels.values() for s in panel])
-    finite, worst = scores[np.isfinite(scores)], sweeps.worst_shown(scores, maximize)
+    finite, limits = scores[np.isfinite(scores)], sweeps.score_limits(scores, maximize)
     norm = Normalize()
-    norm.autoscale(
-        (np.maximum if maximize else np.minimum)(finite, worst) if len(finite) else [0, 1]
-    )
+    norm.autoscale(finite.clip(*limits) if len(finite) else [0, 1])
     colours = ScalarMappable(norm, ORDERED if maximize else f"{ORDERED}_r")
-    beyond = "neither" if np.isinf(worst) else "min" if maximize else "max"
+    beyond = "neither" if np.isinf(limits).all() else "min" if maximize else "max"
     label = f"{METRICS[group.first.metric]}, {PERIODS['mean']}"
     figure.colorbar(colours, ax=grid, label=label, extend=beyond, pad=0.02, aspect=25)
     for axes, panel in zip(grid, panels.values(), strict=True):
@@ -82,7 +80,7 @@ def _draw_panel(
             box = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) / 2 + [[column], [row]]
             axes.plot(*box, color="black", clip_on=False)
     edges = (np.arange(len(ticks) + 1) - 0.5 for ticks in (columns, rows))
-    axes.pcolormesh(*edges, table, cmap=colours.cmap, norm=colours.norm)
+    axes.pcolormesh(*edges, colours.to_rgba(table))
     if crosses:
         axes.plot(*np.transpose(crosses), color="black", **DIVERGED)
 

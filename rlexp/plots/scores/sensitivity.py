@@ -47,22 +47,19 @@ def _draw(sweep: Sweep, by: By, band: str) -> Figure:
     figure, grid = sweeps.panel_figure(group.title, list(panels), sharey=True)
 
     scores = np.array([s.scores[by].mean() for panel in panels.values() for s in panel])
-    worst = sweeps.worst_shown(scores, group.first.maximize)
+    limits = sweeps.score_limits(scores, group.first.maximize)
     spreads, marks = [], set()
     for axes, panel in zip(grid, panels.values(), strict=True):
         lines = sweeps.split(panel, line_keys)
-        spreads += [_draw_line(axes, sweep.x, lines[n], by, band, styles[n]) for n in lines]
-        marks |= _mark_missing(axes, sweep.x, lines, by, worst, styles)
+        spreads += [_draw_line(axes, sweep.x, lines[n], by, band, limits, styles[n]) for n in lines]
+        marks |= _mark_missing(axes, sweep.x, lines, by, limits, styles)
         _scale_x(axes, sweep.x, panel, room=70 if len(grid) == 1 else 44)
         axes.grid()
         if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
             axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, {shared.PERIODS[by]}")
 
-    limits = (worst, math.inf) if group.first.maximize else (-math.inf, worst)
     means, *edges = np.concatenate(spreads, 1)
-    margin = np.nanmax([0, *abs(means.clip(*limits))])  # one wild interval must not set the scale
-    around = np.concatenate([e.clip(means - margin, means + margin) for e in edges]).clip(*limits)
-    shared.scale_scores(grid[0], means.clip(*limits), around)
+    _scale_y(grid[0], means.clip(*limits), np.concatenate(edges).clip(*limits))
     keys = [shared.key(title, **style) for title, style in styles.items()]
     keys += [shared.key(name, **_mark(name, group.first.maximize)) for name in sorted(marks)]
     shared.add_legend(figure, keys)
@@ -88,21 +85,31 @@ def _line_styles(sweep: Sweep, keys: list[str]) -> tuple[dict[str, dict[str, Any
 
 
 def _draw_line(
-    axes: Axes, x: str, line: list[Summary], by: By, band: str, style: dict[str, Any]
+    axes: Axes,
+    x: str,
+    line: list[Summary],
+    by: By,
+    band: str,
+    limits: tuple[float, float],
+    style: dict[str, Any],
 ) -> Floats:
     """A setting that does not take the key, such as LSTD with step sizes, is a level line."""
     spreads = []
     for summary in line:
         if summary.record.cell(x) is None:
             spreads.append(bands.spread(summary.scores[by][:, None], band))
-            axes.axhline(spreads[-1][0, 0], **style)
+            mean, low, high = spreads[-1][:, 0]
+            axes.axhline(mean, **style)
+            axes.axhspan(low, high, color=style["color"], alpha=0.15, linewidth=0)
     points = sorted(
         (summary for summary in line if summary.record.cell(x) is not None),
         key=lambda summary: summary.record.cell(x),
     )
     if points:
         at = [summary.record.cell(x) for summary in points]
-        spreads.append(bands.draw_bars(axes, at, [s.scores[by] for s in points], band, **style))
+        spreads.append(
+            bands.draw_bars(axes, at, [s.scores[by] for s in points], band, limits, **style)
+        )
     return np.concatenate(spreads, 1)
 
 
@@ -118,7 +125,7 @@ def _mark_missing(
     x: str,
     lines: dict[str, list[Summary]],
     by: By,
-    worst: float,
+    limits: tuple[float, float],
     styles: dict[str, dict[str, Any]],
 ) -> set[str]:
     """Stack a mark on the worse edge for each setting that has no point. Returns their names."""
@@ -126,21 +133,26 @@ def _mark_missing(
     names = set()
     for title, line in lines.items():
         for summary in line:
-            score, at, up = (
-                summary.scores[by].mean(),
-                summary.record.cell(x),
-                summary.record.maximize,
-            )
-            if at is None or (score >= worst if up else score <= worst):
+            score, at = summary.scores[by].mean(), summary.record.cell(x)
+            up = summary.record.maximize
+            if at is None or limits[0] <= score <= limits[1]:
                 continue
             name = "no score" if math.isnan(score) else "off the scale"
             name = "diverged" if summary.diverged else name
             inset = 0.02 + 0.035 * stacked[at]
-            style = _mark(name, up) | {"color": styles[title]["color"], "zorder": 4}
+            style: dict[str, Any] = _mark(name, up) | {"color": styles[title]["color"], "zorder": 4}
             axes.plot(at, inset if up else 1 - inset, transform=axes.get_xaxis_transform(), **style)
             stacked[at] += 1
             names.add(name)
     return names
+
+
+def _scale_y(axes: Axes, means: Floats, edges: Floats) -> None:
+    """A very wide interval runs off the panel, so that it does not flatten the lines."""
+    if len(scored := means[np.isfinite(means)]):
+        margin = max(np.ptp(scored) / 2, abs(scored).max() / 5)
+        edges = edges.clip(scored.min() - margin, scored.max() + margin)
+    shared.scale_scores(axes, means, edges)
 
 
 def _scale_x(axes: Axes, x: str, panel: list[Summary], room: int) -> None:

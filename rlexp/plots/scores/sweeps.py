@@ -111,14 +111,13 @@ def spaced_ticks(places: Floats, labels: Sequence[str], room: float) -> list[int
     return kept
 
 
-def worst_shown(scores: Floats, maximize: bool) -> float:
+def score_limits(scores: Floats, maximize: bool) -> tuple[float, float]:
     """Where to end the scale, so that settings that blow up do not flatten all the others."""
-    sign = -1 if maximize else 1
-    losses = sign * scores[np.isfinite(scores)]
-    if len(losses) < 4:
-        return sign * math.inf
-    best = losses.min()
-    reach = max(3 * (np.quantile(losses, 0.5, method="lower") - best), abs(best) / 2)
-    if not reach or losses.max() <= best + 1.5 * reach:
-        return sign * math.inf
-    return float(sign * (best + reach))
+    losses = (-1 if maximize else 1) * scores[np.isfinite(scores)]
+    worst = math.inf
+    if len(losses) > 3:
+        best = losses.min()
+        reach = max(3 * (np.quantile(losses, 0.5, method="lower") - best), abs(best) / 2)
+        if reach and losses.max() > best + 1.5 * reach:
+            worst = best + reach
+    return (-worst, math.inf) if maximize else (-math.inf, worst)
