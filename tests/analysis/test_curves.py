@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rlexp
+from rlexp.analysis import curves
+from rlexp.analysis.curves import curve, moving_average
+from rlexp.results.stored import Stored
+
+CLIFF = {"env": "cliff_walking", "features": "tabular", "agent": {"name": "sarsa", "alpha": 0.5}}
+
+
+def experiment(folder, spec):
+    """The stored results, their one record, and each run's CSV as pandas reads it."""
+    rlexp.run(spec, out=folder, workers=1)
+    stored = Stored.open(folder)
+    return stored, stored.records[0], [pd.read_csv(f) for f in sorted(folder.glob("*/run_*.csv"))]
+
+
+@pytest.mark.parametrize("window", [2, 7, 50, 10**9])
+def test_a_constant_stays_constant_at_both_ends(window):
+    assert moving_average(np.full(20, -200.0), window).tolist() == [-200] * 20
+
+
+@pytest.mark.parametrize("window", [1, 2, 5, 8, 30, 100])
+def test_moving_average_equals_pandas_centred_one(window):
+    values = np.random.default_rng(0).normal(size=20)
+    expected = pd.Series(values).rolling(window, center=True, min_periods=1).mean()
+    np.testing.assert_allclose(moving_average(values, window), expected)
+
+
+def test_smoothing_keeps_tiny_errors_after_large_ones():
+    assert moving_average(np.array([1e9, 1e-12, 1e-12, 1e-12]), 3)[-1] == 1e-12
+
+
+def test_a_curve_holds_every_run_however_they_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(curves, "RUNS_AT_ONCE", 2)
+    stored, record, runs = experiment(tmp_path, CLIFF | {"runs": 5, "episodes": 6})
+    found = curve(stored, record, "return")
+    assert (found.x.tolist(), found.unit, found.ragged) == ([1, 2, 3, 4, 5, 6], "episodes", False)
+    np.testing.assert_array_equal(found.samples, [run["return"] for run in runs])
+
+
+@pytest.mark.parametrize("budget", [{"steps": 900}, {"episodes": 8}])
+def test_each_step_carries_the_score_of_its_finished_episode(tmp_path, budget):
+    spec = CLIFF | budget | {"runs": 4, "max_episode_steps": 110}
+    stored, record, runs = experiment(tmp_path, spec)
+    assert any("budget" in set(run["end"]) for run in runs) == ("steps" in budget)
+    finished = [run[run["end"] != "budget"] for run in runs]
+    by_step = [np.repeat(run["return"], run["steps"]).to_numpy() for run in finished]
+    shortest = min(map(len, by_step))
+
+    found = curve(stored, record, "return", "steps")
+    assert found.ragged and found.x.tolist() == list(range(1, shortest + 1))
+    np.testing.assert_array_equal(found.samples, [run[:shortest] for run in by_step])
+    assert len(curve(stored, record, "return", "episodes").x) == min(map(len, finished))
+
+
+def test_a_run_that_finished_no_episode_leaves_no_curve(tmp_path):
+    stored, record, _ = experiment(tmp_path, CLIFF | {"runs": 2, "steps": 5})
+    assert curve(stored, record, "return").samples.shape == (2, 0)
+
+
+def test_a_curve_stops_before_the_first_run_diverges(tmp_path):
+    agent = {"name": "td", "alpha": 0.1}
+    spec = {"env": "baird", "features": "baird", "agent": agent, "runs": 4, "steps": 3000}
+    stored, record, runs = experiment(tmp_path, spec)
+    rows = min(map(len, runs)) - 1
+    assert rows + 1 < max(map(len, runs))
+
+    found = curve(stored, record, "rmsve", "episodes")
+    assert found.unit == "steps" and found.x[0] == 0
+    np.testing.assert_allclose(found.samples, [run["rmsve"][:rows] for run in runs])
