@@ -10,6 +10,7 @@ from rlexp.analysis.optima import (
     greedy_outcome,
     lasting_epsilon,
     near_optimum,
+    optimal_action_values,
     suits_a_grid,
 )
 from rlexp.assembly import build
@@ -81,11 +82,12 @@ def _optimal_gain(config: Config) -> Iterator[Piece]:
 def _average_optimum(config: Config) -> Iterator[Piece]:
     env, mdp = _task(config)
     best = optimal_gain(mdp)
-    yield {"optimal_values": best.values, "optimal_policy": best.policy}
+    q = optimal_action_values(mdp, None).T
+    yield {"optimal_values": best.values, "optimal_action_values": q, "optimal_policy": best.policy}
     if mdp.actions > 1 or "policy" not in config.agent:
         actions = np.take(env.actions, best.policy)
         columns = ("differential value", best.values), ("optimal action", actions)
-        yield [*state_columns(env.space), *columns]
+        yield [*state_columns(env.space), *columns, *action_columns(env.actions, q)]
 
 
 def _exploring_gain(config: Config) -> Iterator[Piece]:

@@ -73,7 +73,8 @@ def _values(config: Config) -> Iterator[Piece]:
     yield {"values": values, "action_values": action_values, "distribution": share}
     yield {"off_policy": task.off_policy}
     yield _policies(config)
-    yield f"At gamma {task.gamma:g}, the start is worth {tidy(exact.mdp.start @ values):.6g}."
+    start_value = float(exact.mdp.start @ values)
+    yield f"At gamma {task.gamma:g}, the start is worth {tidy(start_value):.6g}."
     if env.episodic and not task.cap:
         yield {"mean_length": task.mean_length}
         yield f"The behaviour's episodes last {task.mean_length:.6g} steps on average."
@@ -147,7 +148,7 @@ def _td(config: Config) -> Iterator[Piece]:
         yield "The bound, best MSVE / (1 - gamma), does not apply: it needs on-policy discounting."
     else:
         yield {"td_bound": bound}
-        yield f"That is within the bound, best MSVE / (1 - gamma) = {tidy(math.sqrt(bound)) ** 2:.6g}."
+        yield f"The bound on it, best MSVE / (1 - gamma), is {tidy(math.sqrt(bound)) ** 2:.6g}."
 
 
 def _emphatic(config: Config) -> Iterator[Piece]:

@@ -1,6 +1,7 @@
 """Learned values against the true ones, over the distribution that weights their errors."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,9 +23,16 @@ from rlexp.plots.values.panels import (
 )
 from rlexp.problem.prediction import PredictionTask
 
-SHARE = "#E2E2E2"
+SHARE, SHARE_EDGE = "#E8E8E8", "#BBBBBB"
 MOST_MARKED = 50  # states that each get a marker
 MOST_AVERAGED = 200  # runs
+Styles = tuple[dict[str, Any], ...]  # of the true values, the learned ones and the limit
+MARKERS: Styles = (
+    {"marker": "_", "ms": 11, "ls": ""},
+    {"marker": "o", "ls": ""},
+    {"marker": "x", "ls": ""},
+)
+LINES: Styles = {"lw": 1.0}, {"drawstyle": "steps-mid"}, {"ls": "--", "lw": 0.9}
 
 
 def _draw(shown: list[Learned], options: Options) -> Figure:
@@ -40,7 +48,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
             _by_state(panel, learned, task, estimate)
         else:
             _against_rollouts(panel, task, estimate)
-    shared_legend(figure, figure.axes, 4 if len(shown) == 1 else 6)
+    shared_legend(figure, figure.axes, 3 if len(figure.axes[0].lines) > 3 else 4)
     return figure
 
 
@@ -81,24 +89,24 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionTask, estimate: Floa
     states = truth.observation[0]
     few = len(states) <= MOST_MARKED
     edges = np.arange(len(states) + 1) - 0.5
-    _behind(axes).stairs(truth.distribution.sum(0), edges, fill=True, color=SHARE, label="visits")
-    true_style = {"marker": "_", "ms": 11, "ls": ""} if few else {"lw": 1.0}
-    learned_style = {"marker": "o", "ls": ""} if few else {"drawstyle": "steps-mid"}
+    share, back = truth.distribution.sum(0), _behind(axes)
+    back.stairs(share, edges, fill=True, fc=SHARE, ec=SHARE_EDGE, lw=0.5, label="visits")
+    back.set_ylim(0, max(1.05 * share.max(), 2.5 * np.quantile(share, 0.9)))
+    true_style, learned_style, limit_style = MARKERS if few else LINES
     if task.action_values:
         colours = distinct_colours(len(estimate))
-        for name, colour, true, values in zip(
-            task.env.actions, colours, truth.values, estimate, strict=True
-        ):
-            axes.plot(states, true, color=colour, label=literal(f"true, {name}"), **true_style)
-            style = learned_style if few else {"ls": ":"}
-            axes.plot(states, values, color=colour, label=literal(f"learned, {name}"), **style)
+        for action, (name, colour) in enumerate(zip(task.env.actions, colours, strict=True)):
+            true, values = truth.values[action], estimate[action]
+            x = states + 0.7 * ((action + 0.5) / len(colours) - 0.5)  # side by side
+            axes.plot(x, true, color=colour, label=literal(f"true, {name}"), **true_style)
+            style = learned_style if few else limit_style
+            axes.plot(x, values, color=colour, label=literal(f"learned, {name}"), **style)
     else:
         axes.plot(states, truth.values[0], color="black", label="true", **true_style)
         axes.plot(states, estimate[0], color=COLOURS[0], label="learned", **learned_style)
         if limit := _limit(learned):
-            style = {"marker": "x", "ls": ""} if few else {"ls": "--", "lw": 0.9}
             values = _values(learned, task, limit.weights)[0]
-            axes.plot(states, values, color=COLOURS[1], label="exact limit", **style)
+            axes.plot(states, values, color=COLOURS[1], label="exact limit", **limit_style)
     kind = "differential value" if task.gamma is None else "value"
     axes.set(xlabel="state", ylabel="action value" if task.action_values else kind)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
@@ -107,7 +115,9 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionTask, estimate: Floa
 def _against_rollouts(axes: Axes, task: PredictionTask, estimate: Floats) -> None:
     true = task.truth.values[0]
     share = task.truth.distribution[0]
-    _behind(axes).hist(true, 30, weights=share, color=SHARE, label="visits")
+    back = _behind(axes)
+    back.hist(true, 30, weights=share, color=SHARE, label="visits")
+    back.margins(y=1.5)
     axes.plot([true.min(), true.max()], [true.min(), true.max()], "k", lw=1.0, label="true")
     axes.plot(true, estimate[0], ".", ms=2.5, color=COLOURS[0], label="learned")
     axes.set(xlabel="true value, from rollouts", ylabel="learned value")
@@ -118,7 +128,6 @@ def _behind(axes: Axes) -> Axes:
     twin: Axes = axes.twinx()
     twin.set_zorder(axes.get_zorder() - 1)
     axes.patch.set_visible(False)
-    twin.margins(y=1.5)  # keeps the distribution low, out of the values' way
     twin.set_ylabel("share of visits", color=GREY)
     twin.tick_params(colors=GREY)
     twin.spines["right"].set(visible=True, color=GREY)
@@ -127,8 +136,8 @@ def _behind(axes: Axes) -> Axes:
 
 values = Gallery(
     "values",
-    "learned and true values, over the share of visits. An exact limit is where that learner's "
-    "expected update is zero.",
+    "learned and true values, over the share of visits. An exact limit, if shown, is where "
+    "that learner's expected update is zero.",
     lambda learned: learned.record.predicts,
     _draw,
     most=6,

@@ -50,7 +50,8 @@ def _scene(learned: Learned) -> tuple[dict[str, Floats], Floats]:
     evaluation, X = exact.evaluation, dense(exact.X)
     share = evaluation.distribution
     frame = np.linalg.qr(np.sqrt(share)[:, None] * X, mode="complete")[0].T * np.sqrt(share)
-    frame[2] *= np.copysign(1, frame[2] @ evaluation.values)
+    toward = np.vecdot(frame, [*X.T, evaluation.values])
+    frame *= np.copysign(1, toward)[:, None]
 
     drop, path = value_drop(evaluation, X), history(learned).weights
     final = learned.final_weights(learned.run)
@@ -68,7 +69,7 @@ def _scene(learned: Learned) -> tuple[dict[str, Floats], Floats]:
 
 def _draw(shown: list[Learned], options: Options) -> Figure:
     figure = blank_figure(8.4, 3.6 * len(shown) + 0.6)
-    cells = figure.add_gridspec(len(shown), 2)
+    cells = figure.add_gridspec(len(shown), 2, wspace=0.12)
     for row, learned in enumerate(shown):
         points, path = _scene(learned)
         solid: Any = figure.add_subplot(cells[row, 0], projection="3d", computed_zorder=False)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from rlexp.core.arrays import Floats, Ints
 from rlexp.plots.style import COLOURS, GREY, literal, new_figure
 
+DISTINCT = (*COLOURS[:7], "#8C510A", "#6A3D9A", "#999999")  # yellow is too faint for a line
 TIED = "#DDDDDD"
 TIE = 1e-9  # relative: action values this close are equal but for rounding
 
@@ -47,8 +48,8 @@ def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> Non
 
 
 def distinct_colours(count: int) -> list[Any]:
-    if count <= len(COLOURS):
-        return list(COLOURS[:count])
+    if count <= len(DISTINCT):
+        return list(DISTINCT[:count])
     return list(colormaps["turbo"](np.linspace(0.05, 0.95, count)))
 
 

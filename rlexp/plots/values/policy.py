@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -30,6 +30,7 @@ from rlexp.plots.values.slices import MAP, Slice
 from rlexp.results.stored import Stored
 
 ARROW = 0.42  # of a cell
+IN_CELLS: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy"}
 
 
 class Panel(NamedTuple):
@@ -86,8 +87,7 @@ def _map(figure: Figure, axes: Axes, learned: Learned, q: Floats) -> None:
     row, column = np.unravel_index(state, shape)
     down, right = ARROW * _headings(learned)[:, action]
     colours = np.where(Normalize()(values[state]) > 0.55, "black", "white")
-    size = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.045}
-    axes.quiver(column, row, right, down, color=colours.tolist(), **size)
+    axes.quiver(column, row, right, down, color=colours.tolist(), **IN_CELLS, width=0.045)
 
 
 def _headings(learned: Learned) -> Floats:
@@ -122,7 +122,7 @@ def _draw_queue(shown: list[Learned], options: Options) -> Figure:
         for payment, best in zip(PAYMENTS, np.maximum(reject, accept).T, strict=True):
             bottom.plot(servers, best, ".-", label=f"pays {payment}")
         kind = "value" if "gamma" in learned.config.agent else "differential value"
-        bottom.set(xticks=servers, xlabel="free servers", ylabel=f"{kind} of the best action")
+        bottom.set(xticks=servers, xlabel="free servers", ylabel=kind)
         bottom.grid(axis="y")
     shared_legend(figure, axes)
     return figure
@@ -141,7 +141,8 @@ maps = Gallery(
 )
 queue = Gallery(
     "policy",
-    "the customers that run {run} accepts (blue) and rejects (grey), and its values. Differential "
+    "the customers that run {run} accepts (blue) and rejects (grey), and its best action's value. "
+    "Differential "
     "values are defined only up to a constant, and many free servers are seldom seen.",
     lambda learned: not learned.record.predicts and isinstance(learned.env, AccessControl),
     _draw_queue,

@@ -49,7 +49,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
     hill.plot([], [], "o", ms=11, color=COLOURS[1], zorder=3, clip_on=False)
     hill.plot(road, MountainCar.height(road), color=GREY)
     hill.plot(road[-1], MountainCar.height(road)[-1], "*", ms=13, color=COLOURS[2])
-    hill.set(xlabel="position", yticks=[], ylim=(-1.15, 1.2))
+    hill.set(xlabel="position", xticks=[-1, -0.5, 0, 0.5], yticks=[], ylim=(-1.15, 1.2))
     hill.spines["left"].set_visible(False)
 
     plane = Slice(learned, PLANE)

@@ -22,10 +22,12 @@ MAP = ("row", "column")  # the dimensions of a grid world
 MOST_NAMED = 12  # actions in a legend
 
 
+def is_bounded(learned: Learned) -> bool:
+    return bool(np.isfinite(learned.problem.features.box).all())
+
+
 def has_surface(learned: Learned) -> bool:
-    return learned.env.space.dimensions > 1 and bool(
-        np.isfinite(learned.problem.features.box).all()
-    )
+    return learned.env.space.dimensions > 1 and is_bounded(learned)
 
 
 class Slice:
@@ -47,7 +49,8 @@ class Slice:
     def mesh(self) -> list[Floats]:
         """The centres of the cells: x and y, each [rows, columns]."""
         counts = [self.space.grid[dim] if self.space.grid else POINTS for dim in self.dims]
-        edges = [np.linspace(*self.box[d], n + 1) for d, n in zip(self.dims, counts, strict=True)]
+        low, high = self.box[list(self.dims)].T
+        edges = map(np.linspace, low, high, np.add(counts, 1))
         return list(np.meshgrid(*((edge[1:] + edge[:-1]) / 2 for edge in edges)))
 
     @cached_property

@@ -1,15 +1,18 @@
 """Values over a plane of states: at the end, across snapshots, and beside the optimum."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from rlexp.analysis.optima import near_optimum, suits_a_grid
 from rlexp.core.arrays import Floats
-from rlexp.plots.options import Options
-from rlexp.plots.style import blank_figure
+from rlexp.plots.options import Options, Plot
+from rlexp.plots.style import blank_figure, literal
 from rlexp.plots.values.learned import Gallery, Learned
-from rlexp.plots.values.panels import entitle, leave_blank, panel_grid
-from rlexp.plots.values.slices import Slice, has_surface
+from rlexp.plots.values.panels import entitle, leave_blank, panel_grid, shared_legend
+from rlexp.plots.values.slices import POINTS, Slice, has_surface, is_bounded
+from rlexp.results.stored import Stored
 
 WIDTH, HEIGHT = 3.5, 2.7  # of a panel, in inches
 MOST_STAGES = 6
@@ -17,8 +20,9 @@ MOST_STAGES = 6
 
 def _draw_surfaces(shown: list[Learned], options: Options) -> Figure:
     columns = 2 if all(learned.record.predicts for learned in shown) else 3
-    figure = blank_figure(WIDTH * columns, HEIGHT * len(shown) + 0.3)
-    cells = figure.add_gridspec(len(shown), columns)
+    heights = [0.5 if learned.diverged(options.run) else HEIGHT for learned in shown]
+    figure = blank_figure(WIDTH * columns + 0.5, sum(heights) + 0.5)
+    cells = figure.add_gridspec(len(shown), columns, height_ratios=heights, wspace=0.1)
     for row, learned in enumerate(shown):
         plane, weights = Slice(learned, options.dims), learned.final_weights(options.run)
         flat = figure.add_subplot(cells[row, 1])
@@ -45,7 +49,7 @@ def _draw_snapshots(shown: list[Learned], options: Options) -> Figure:
     for row, (learned, stages) in enumerate(zip(shown, rows, strict=True)):
         plane, panels = Slice(learned, options.dims), axes[row * width : (row + 1) * width]
         for panel, stage in zip(panels, stages, strict=False):
-            heading = (learned.title, plane.held) if panel is panels[0] else ()
+            heading = (learned.title, plane.held) if panel is panels[0] and not alone else ()
             entitle(panel, *heading, stage.name, width=36)
             if stage.weights is None:
                 leave_blank(panel, stage.gap)
@@ -53,6 +57,8 @@ def _draw_snapshots(shown: list[Learned], options: Options) -> Figure:
                 plane.surface(panel, plane.height(plane.action_values(stage.weights)))
         for spare in panels[len(stages) :]:
             spare.remove()
+    if alone:
+        figure.suptitle(literal(f"{shown[0].title} {plane.held}", 80))
     return figure
 
 
@@ -88,9 +94,34 @@ def _draw_beside_optimum(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-surface = Gallery(
-    "surface", "the values that run {run} ended with.", has_surface, _draw_surfaces, most=4
-)
+def _draw_lines(shown: list[Learned], options: Options) -> Figure:
+    figure, axes = panel_grid(len(shown), (4.3, 3.0))
+    for panel, learned in zip(axes, shown, strict=True):
+        entitle(panel, learned.title)
+        if (weights := learned.final_weights(options.run)) is None:
+            leave_blank(panel, f"run {options.run} diverged")
+            continue
+        low, high = learned.problem.features.box[0]
+        x = np.linspace(low, high, POINTS)
+        names = ["state value"] if learned.record.predicts else learned.env.actions
+        for name, values in zip(names, learned.values(weights, x[None]), strict=True):
+            panel.plot(x, values, label=literal(name))
+        panel.set(xlabel=literal(learned.env.space.names[0]), ylabel="value")
+    shared_legend(figure, axes)
+    return figure
+
+
+def _is_a_line(learned: Learned) -> bool:
+    space = learned.env.space
+    return not space.grid and space.dimensions == 1 and is_bounded(learned)
+
+
+def surface(stored: Stored, options: Options) -> Iterator[Plot]:
+    caption = "the values that run {run} ended with."
+    for fits, draw in ((has_surface, _draw_surfaces), (_is_a_line, _draw_lines)):
+        yield from Gallery("surface", caption, fits, draw, most=4)(stored, options)
+
+
 snapshots = Gallery(
     "snapshots",
     "the values of run {run} as it learned. Each panel has its own scale.",

@@ -58,8 +58,8 @@ def _map(axes: Axes, learned: Learned, visits: Floats, options: Options, scale: 
         return []
     plane = Slice(learned, options.dims if space.grid else (0, 1))
     across, up = plane.dims
-    totals = np.einsum(visits, list(range(visits.ndim)), [up, across])
-    return [plane.heat_map(axes, np.ma.masked_equal(totals, 0), norm=scale)]  # type: ignore[no-untyped-call]
+    totals = np.moveaxis(visits, (up, across), (0, 1)).sum(tuple(range(2, visits.ndim)))
+    return [plane.heat_map(axes, np.where(totals > 0, totals, np.nan), norm=scale)]
 
 
 def _coverage(
@@ -80,7 +80,8 @@ def _coverage(
 visits = Gallery(
     "visits",
     "the mean visits to each cell (white: never visited), and the share of cells visited so far, "
-    "up to the end of the shortest run. Bands are 95% t intervals. Some cells may be out of reach.",
+    "up to the end of the shortest run. Any bands are 95% t intervals. Some cells may be "
+    "out of reach.",
     lambda learned: learned.record.settings["visits"],
     _draw,
     most=6,

@@ -50,12 +50,13 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
 def _lines(axes: Axes, learned: Learned) -> None:
     unit, times, weights = history(learned)
     drawn = np.sort(np.argsort(-np.ptp(weights, axis=0), kind="stable")[:MOST_LINES])
-    for index, colour in zip(drawn, distinct_colours(len(drawn)), strict=True):
-        marker = "." if len(times) < 12 else ""
-        axes.plot(
-            times, weights[:, index], color=colour, marker=marker, label=f"$w_{{{index + 1}}}$"
-        )
     size = max(abs(weights[0]).max(), 1.0)
+    alike: dict[bytes, list[int]] = {}  # lines that would hide each other share a label
+    for index in drawn:
+        alike.setdefault(np.char.mod("%.6g", weights[:, index]).tobytes(), []).append(int(index))
+    marker = "." if len(times) < 12 else ""
+    for group, colour in zip(alike.values(), distinct_colours(len(alike)), strict=True):
+        axes.plot(times, weights[:, group[0]], color=colour, marker=marker, label=_label(group))
     if abs(weights).max() > EXPLOSION * size:
         axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(size)))
     count = weights.shape[1]
@@ -68,6 +69,12 @@ def _lines(axes: Axes, learned: Learned) -> None:
     axes.set(xlabel=unit, ylabel="weight")
     axes.grid(axis="y")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1.2, labelspacing=0.25)
+
+
+def _label(indices: list[int]) -> str:
+    names = [f"$w_{{{index + 1}}}$" for index in indices]
+    in_a_row = len(indices) > 2 and indices[-1] - indices[0] == len(indices) - 1
+    return f"{names[0]} to {names[-1]}" if in_a_row else ", ".join(names)
 
 
 def _fits(learned: Learned) -> bool:
