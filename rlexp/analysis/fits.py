@@ -34,8 +34,8 @@ class Limit(NamedTuple):
 
 def starting_weights(config: Config, run: int = 0) -> Floats:
     init, given = np.array([config.agent["init"]], float), config.agent["init_weights"]
-    weights: Floats = first_weights(build.problem(config), init, given, run_keys(config.seed, run))
-    return weights[0].astype(float)
+    weights = first_weights(build.problem(config), init, given, run_keys(config.seed, run))
+    return np.array(weights[0], float)
 
 
 def lookahead(agent: Settings) -> tuple[int, float]:

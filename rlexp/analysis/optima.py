@@ -15,7 +15,7 @@ from rlexp.exact.optimal import optimal, optimal_gain
 from rlexp.problem import rollouts
 
 GRID_POINTS = 351
-STARTS = 4000
+STARTS, LONGEST = 4000, 1000  # the episodes that try a grid's policy, and their most steps
 
 
 def lasting_epsilon(agent: Settings) -> float:
@@ -55,7 +55,7 @@ def greedy_outcome(env: Environment, solution: GridSolution) -> tuple[float, flo
     chances = np.eye(len(env.actions))
     starts = env.start(fixed_uniform("starts", env.start_draws, STARTS))
     steps, earned, unended = 0, 0.0, 0
-    played = rollouts.play(env, lambda s: chances[:, solution.greedy(s)], starts, rollouts.HORIZON)
+    played = rollouts.play(env, lambda s: chances[:, solution.greedy(s)], starts, LONGEST)
     for time, (episodes, _, reward, going_on) in enumerate(played):
         steps += len(episodes)
         earned += solution.gamma**time * float(np.broadcast_to(reward, len(episodes)).sum())

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlexp.analysis.answers.base import Piece, Question, action_columns, state_columns, tidy
 from rlexp.analysis.optima import (
+    LONGEST,
     STARTS,
     greedy_outcome,
     lasting_epsilon,
@@ -140,6 +141,8 @@ def _on_a_grid(config: Config) -> Iterator[Piece]:
     ]
     steps, value, unended = greedy_outcome(env, solution)
     if unended:
-        raise InputError(f"Its greedy policy never ends {unended:,} of {STARTS:,} episodes.")
+        raise InputError(
+            f"Its greedy policy takes over {LONGEST:,} steps from {unended:,} of {STARTS:,} starts."
+        )
     yield {"greedy_mean_steps": steps, "optimal_start_value": value}
     yield f"Its greedy policy takes {steps:.1f} steps on average, over {STARTS:,} starts."

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rlexp.analysis.intervals import t_interval
 from rlexp.core.arrays import Array, Floats
@@ -55,6 +55,7 @@ def _map(axes: Axes, learned: Learned, visits: Floats, options: Options, scale: 
         low, high = space.bounds[0] if space.grid else learned.problem.features.box[0]
         axes.stairs(visits, np.linspace(low, high, len(visits) + 1), fill=True)
         axes.set(xlabel=literal(space.names[0]), ylabel="visits a run")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=bool(space.grid)))
         return []
     plane = Slice(learned, options.dims if space.grid else (0, 1))
     across, up = plane.dims
@@ -74,7 +75,7 @@ def _coverage(
     count = f"{len(runs)} run{'s' * (len(runs) > 1)}" + f", {diverged} diverged" * bool(diverged)
     axes.plot(steps, mean, color=colour, label=literal(f"{learned.title} ({count})", 60))
     if band and len(runs) > 1:
-        axes.fill_between(steps, low, high, color=colour, alpha=0.2, lw=0)
+        axes.fill_between(steps, low.clip(0, 1), high.clip(0, 1), color=colour, alpha=0.2, lw=0)
 
 
 visits = Gallery(
