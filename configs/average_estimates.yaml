@@ -1,7 +1,8 @@
 description: >-
   How should the average reward be estimated? The task is a ring of three states that pays 1 a lap
-  (Sutton & Barto, Exercises 10.7 to 10.9). Look for the estimate from TD errors settling at 1/3, the
-  one from rewards rippling for ever, and the unbiased step size getting there within a few laps.
+  (Sutton & Barto, Exercises 10.7 to 10.9). Look for the estimate from TD errors settling at 1/3,
+  the one from rewards rippling for ever, and the unbiased step size getting there within a few
+  laps.
 env:
   name: mdp
   start: [1, 0, 0]

@@ -1,11 +1,12 @@
 description: >-
   Which control methods settle with tabular, linear and nonlinear values? This is the convergence
-  table of Stanford's CS234, Lecture 5, on a task where random moves often find the goal.
+  table of Stanford's CS234, Lecture 5, on a lake that does not slip. Look for all nine finding the
+  goal: most have no guarantee, but failure takes a task like sarsa_chatter's or q_divergence's.
 env: {name: FrozenLake-v1, kwargs: {is_slippery: false}, from_table: true}
 agent: {name: [mc_control, sarsa, q_learning], gamma: 0.9, epsilon: 1, epsilon_end: 0}
 cases:
   - {features: tabular, agent: {alpha: 0.05}}
-  - {features: {name: rbf, centers: 12}, agent: {alpha: 0.02}}
+  - {features: {name: fourier, order: 2}, agent: {alpha: 0.03}}  # 9 features for 16 states
   - {features: mlp, agent: {alpha: 0.003}}
 runs: 20
 episodes: 2000

@@ -1,6 +1,7 @@
 description: >-
   Do Sarsa, Expected Sarsa and Q-learning differ on Mountain Car? The task and tiles are those of
-  Sutton & Barto, Example 10.1. Look for three curves that nearly coincide, Sarsa's falling first.
+  Sutton & Barto, Example 10.1. Look for three curves that nearly coincide: the means differ by a
+  few steps.
 env: mountain_car
 features: {name: tiles, tilings: 8, tiles: 8}
 agent:

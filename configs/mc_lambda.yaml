@@ -1,6 +1,6 @@
 description: >-
   How much do traces help Sarsa's early learning on Mountain Car? This is Figure 12.10 of Sutton &
-  Barto. Look for lambda near 0.9 beating lambda 0 at every step size.
+  Barto. Look for lambda 0.92 beating lambda 0 at every step size.
 env: mountain_car
 features: {name: tiles, tilings: 8, tiles: 8}
 agent:

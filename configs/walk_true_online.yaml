@@ -1,7 +1,7 @@
 description: >-
   What do true online traces gain on the 19-state random walk? This is the left panel of Figure 12.8
-  of Sutton & Barto. Look for a slightly lower error than in walk_lambda, and for no divergence
-  at any step size.
+  of Sutton & Barto. Look for a slightly lower error than in walk_lambda, and for no divergence at
+  any of these step sizes.
 env: {name: random_walk, states: 19}
 features: tabular
 agent:
