@@ -13,6 +13,8 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api.running": ("run", "sweep", "load", "check"),
+    "api.reporting": ("compare", "report"),
+    "api.solving": ("solve",),
     "api.results": ("Results",),
     "core.errors": ("InputError", "RunError"),
     "core.parts": ("param", "register"),
@@ -40,10 +42,13 @@ __all__ = [
     "SparseFeatures",
     "Step",
     "check",
+    "compare",
     "load",
     "param",
     "register",
+    "report",
     "run",
+    "solve",
     "sweep",
 ]
 
@@ -51,8 +56,10 @@ if TYPE_CHECKING:
     from rlexp.agents.control import Control
     from rlexp.agents.prediction import Prediction
     from rlexp.agents.rules.base import Step
+    from rlexp.api.reporting import compare, report
     from rlexp.api.results import Results
     from rlexp.api.running import check, load, run, sweep
+    from rlexp.api.solving import solve
     from rlexp.core.arrays import Floats
     from rlexp.core.errors import InputError, RunError
     from rlexp.core.parts import param, register

@@ -12,6 +12,7 @@ from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.errors import InputError
 from rlexp.core.parts import REQUIRED, Part, Settings, param
+from rlexp.core.randomness import StepStream
 from rlexp.envs.base import Environment
 from rlexp.features.network import Network
 from rlexp.problem.problem import Problem
@@ -101,6 +102,10 @@ class Agent(Part, Rule):
         if len(idle):
             self.rule.restart(idle)
         self.observation, self.x = outcome.observation, x_next
+
+    def random(self, purpose: str, width: int = 1) -> StepStream:
+        """Uniform numbers of the agent's own, for each step of each lane."""
+        return StepStream(self.clock, purpose, width)
 
     def decaying(self, start: Floats, end: Floats | None) -> Schedule:
         budget = self.problem.budget

@@ -15,7 +15,7 @@ from rlexp.core import limits
 from rlexp.core.arrays import NO_LANES, Floats
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
-from rlexp.core.randomness import StepStream, sample
+from rlexp.core.randomness import sample
 from rlexp.envs.base import Environment
 from rlexp.features.network import Network
 from rlexp.problem.prediction import PredictionTask
@@ -43,7 +43,7 @@ class Prediction(Agent):
 
     def prepare(self) -> None:
         self.chooses = len(self.problem.env.actions) > 1
-        self.stream = StepStream(self.clock, "behavior")
+        self.stream = self.random("behavior")
         if self.expected:
             self.values = ExpectedValues(self.values, self.weighting())
         elif self.task.off_policy:

@@ -1,6 +1,6 @@
 """Who is ranked against whom, and at which setting."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,11 +11,9 @@ from rlexp.analysis.summary import By, Summary, ranked, summarize
 from rlexp.results.records import Record, comparable, grouped, naming_keys, varying_keys
 from rlexp.results.stored import Stored
 
-# What makes a contender: the first of these that tells any two configurations apart.
-IDENTITIES: tuple[Callable[[Record], Hashable], ...] = (
-    lambda record: (record.label, record.flat["agent.name"], record.flat["features.name"]),
-    lambda record: record.apart_from(ALPHA, "seed"),
-)
+
+def identity(record: Record) -> Hashable:
+    return record.label, record.flat["agent.name"], record.flat["features.name"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +58,7 @@ def contests(stored: Stored) -> list[Contest]:
     varying = varying_keys(records or stored.records)
     return [
         Contest(
-            _title(group, varying), group, [summarize(stored, one) for one in contenders(group)]
+            task_title(group, varying), group, [summarize(stored, one) for one in contenders(group)]
         )
         for group in comparable(records or stored.records)
     ]
@@ -68,13 +66,13 @@ def contests(stored: Stored) -> list[Contest]:
 
 def contenders(records: list[Record]) -> list[list[Record]]:
     """The settings of each contender. A seed is luck, so it is never a setting to choose."""
-    for identity in IDENTITIES:
-        if len(groups := grouped(records, identity)) > 1:
+    for tells_apart in (identity, lambda record: record.apart_from(ALPHA, "seed")):
+        if len(groups := grouped(records, tells_apart)) > 1:
             return [one for group in groups for one in grouped(group, lambda r: r.flat["seed"])]
     return [[record] for record in records]
 
 
-def _title(group: list[Record], varying: list[str]) -> str:
+def task_title(group: list[Record], varying: list[str]) -> str:
     """Such as `random_walk, states 19, 10 episodes: rmsve (lower is better)`."""
     record = group[0]
     shared = [

@@ -13,6 +13,7 @@ from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
 By = Literal["mean", "final"]
+SPANS: dict[By, str] = {"mean": "over the whole run", "final": "over the last tenth"}
 STATISTICS = ("runs", "diverged", "truncated", "metric")
 ESTIMATES = tuple(f"{by}{end}" for by in ("mean", "final") for end in ("", "_low", "_high"))
 

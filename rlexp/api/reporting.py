@@ -7,8 +7,8 @@ from rlexp.analysis.comparisons import rankings
 from rlexp.api.results import Results
 from rlexp.api.running import Place, load
 from rlexp.core.errors import InputError
-from rlexp.report.contents import Report
-from rlexp.report.tables import COMPARISON_COLUMNS, comparison_rows
+from rlexp.reports.contents import Report
+from rlexp.reports.tables import COMPARISON_COLUMNS, comparison_rows
 from rlexp.results.stored import Stored
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def compare(results: Results | Place) -> "pd.DataFrame":
 
 def report(results: Results | Place) -> Path:
     """Write the files that `rlexp report` writes, and give the path of report.html."""
-    from rlexp.report.files import PAGE, write_report  # it imports matplotlib
+    from rlexp.reports.files import PAGE, write_report  # it imports matplotlib
 
     stored = _with_runs(results)
     write_report(Report.of(stored))
@@ -33,7 +33,7 @@ def report(results: Results | Place) -> Path:
 
 
 def _with_runs(results: Results | Place) -> Stored:
-    stored = (results if isinstance(results, Results) else load(results))._stored
+    stored = (results if isinstance(results, Results) else load(results)).stored
     if not any(stored.receipts(record) for record in stored.records):
         raise InputError(f"{stored.path} has no finished run yet")
     return stored

@@ -27,21 +27,21 @@ ConfigName = str | int | None  # a value of `summary.config`, a row of it, or th
 
 class Results:
     def __init__(self, stored: Stored) -> None:
-        self._stored = stored
+        self.stored = stored
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self._stored.records)} configurations in {self.path}>"
+        return f"<Results of {len(self.stored.records)} configurations in {self.path}>"
 
     @property
     def path(self) -> Path:
-        return self._stored.path
+        return self.stored.path
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
         """One row for each configuration, as in summary.csv."""
         import pandas as pd
 
-        rows, columns = summary_rows(self._stored)
+        rows, columns = summary_rows(self.stored)
         return pd.DataFrame(rows, columns=columns)
 
     @cached_property
@@ -49,10 +49,10 @@ class Results:
         """Every run's rows, after `config`, the swept keys and `run`."""
         import pandas as pd
 
-        frames = [self._stored.rows(record) for record in self._stored.records]
+        frames = [self.stored.rows(record) for record in self.stored.records]
         rows = pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
         which = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
-        for place, key in enumerate(["config", *self._stored.keys]):
+        for place, key in enumerate(["config", *self.stored.keys]):
             # A swept budget must not hide the column of each episode's steps.
             name = f"budget.{key}" if key in rows else key
             rows.insert(place, name, self.summary[key].array.take(which))
@@ -61,14 +61,14 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What the command line would point out: divergence, cut episodes and the like."""
-        return notes(self._stored)
+        return notes(self.stored)
 
     def best(self, by: By = "mean") -> str:
         """The best configuration, by the whole run's score or by the `final` one."""
-        group, *others = comparable(self._stored.records)
+        group, *others = comparable(self.stored.records)
         if others:
             raise InputError("these differ in task, budget or metric; load some with `where`")
-        winner = ranked(summarize(self._stored, group), by)[0]
+        winner = ranked(summarize(self.stored, group), by)[0]
         if np.isnan(winner.estimate(by).value):
             raise InputError("no configuration has a score")
         return winner.record.config
@@ -80,21 +80,21 @@ class Results:
         """
         from rlexp.plots.kinds import plots
 
-        return plots(self._stored, Options.of(options), [kind])[0].draw()
+        return plots(self.stored, Options.of(options), [kind])[0].draw()
 
     def figures(self, kind: str | None = None, **options: Any) -> dict[str, "Figure"]:
         """Every figure that fits, or all of one kind, by the name that its file would have."""
         from rlexp.plots.kinds import plots
 
         figures = {}
-        for plot in plots(self._stored, Options.of(options), [kind] if kind else None):
+        for plot in plots(self.stored, Options.of(options), [kind] if kind else None):
             with suppress(*(() if kind else [InputError])):
                 figures[plot.name] = plot.draw()
         return figures
 
     def arrays(self, config: ConfigName = None, run: int = 0) -> dict[str, Array]:
         """All that a run saved: `weights`, and any snapshots, visits and greedy scores."""
-        return self._stored.arrays(self._record(config), run)
+        return self.stored.arrays(self._record(config), run)
 
     def weights(self, config: ConfigName = None, run: int = 0, snapshot: Any = None) -> Floats:
         """At the end, or at a snapshot as the spec gave it, such as `100` or `"428 steps"`."""
@@ -134,7 +134,7 @@ class Results:
         return actions
 
     def _record(self, config: ConfigName) -> Record:
-        records = self._stored.records
+        records = self.stored.records
         if config is None and len(records) == 1:
             return records[0]
         if isinstance(config, int | np.integer) and -len(records) <= config < len(records):

@@ -199,6 +199,15 @@ def solve(
     solve_spec(spec, assignments or [], as_json)
 
 
+@app.command()
+def check(spec: SpecName) -> None:
+    """Try a spec's plugins for wrong shapes, and for runs that leak into each other."""
+    from rlexp.api.running import check
+
+    check(spec)
+    print("No fault found.")
+
+
 @app.command("list")
 def list_parts(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A part or a spec.")] = None,

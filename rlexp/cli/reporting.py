@@ -5,8 +5,8 @@ from pathlib import Path
 from rlexp.analysis.notes import incomplete
 from rlexp.cli.selection import selected
 from rlexp.cli.terminal import advise, print_table, say
-from rlexp.report.contents import Report, Section
-from rlexp.report.files import write_report
+from rlexp.reports.contents import Report, Section
+from rlexp.reports.files import write_report
 
 INDENT = "  "
 

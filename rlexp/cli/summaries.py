@@ -2,20 +2,13 @@
 
 from collections.abc import Sequence
 
+from rlexp.analysis.contenders import task_title
 from rlexp.analysis.greedy import greedy_estimate
 from rlexp.analysis.step_sizes import ALPHA, Tuning, tunings
-from rlexp.analysis.summary import By, Summary, ranked, summarize
+from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize
 from rlexp.cli.terminal import print_table, say
-from rlexp.results.records import Record, comparable, naming_keys
+from rlexp.results.records import comparable, naming_keys
 from rlexp.results.stored import Stored
-
-SPANS = {"mean": "over the whole run", "final": "over the last tenth"}
-
-
-def heading(record: Record) -> str:
-    better = "higher" if record.maximize else "lower"
-    task = f"{record.flat['env.name']}, {record.budget.number:,} {record.budget.unit}"
-    return f"{task}: {record.metric} ({better} is better), with 95% intervals across runs"
 
 
 def print_summary(stored: Stored) -> None:
@@ -51,7 +44,7 @@ def _print_scores(
     columns["final"] = [summary.shown("final") for summary in summaries]
     if any(summary.record.settings["evaluate"] for summary in summaries):
         columns["greedy"] = [greedy_estimate(stored, summary.record) for summary in summaries]
-    say(heading(summaries[0].record))
+    say(f"{task_title([summaries[0].record], [])}, with 95% intervals across runs")
     print_table(list(columns), zip(*columns.values(), strict=True))
 
 

@@ -23,12 +23,12 @@ class Record:
     label: str | None = None
     written: dict[str, str] = field(default_factory=dict)  # the keys given; numbers as spelled
     swept: Sequence[str] = ()
-    files: dict[str, str] = field(default_factory=dict)  # where each attachment was, by its hash
+    files: dict[str, str] = field(default_factory=dict)  # where each plugin was, by its hash
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
         config = entry.config
-        files = {attachment.digest: attachment.path for attachment in config.attachments}
+        files = {plugin.digest: plugin.path for plugin in config.plugins}
         shown = entry.label, entry.written, sorted(entry.swept)
         return cls(
             config.name, config.settings, entry.runs, entry.metric, entry.maximize, *shown, files

@@ -6,7 +6,7 @@ from scipy import stats
 
 from rlexp.analysis.comparisons import MOST_RANKS, rankings
 from rlexp.analysis.paired import Difference, holm
-from rlexp.report.wording import caveats, headline, sentence
+from rlexp.reports.wording import caveats, headline, sentence
 from rlexp.results.records import Record
 from rlexp.results.run_files import Receipt
 from rlexp.results.stored import Stored

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from rlexp.analysis.step_sizes import ALPHA
+from rlexp.analysis.contenders import contenders, identity
 from rlexp.analysis.summary import Summary, ranked, summarize
 from rlexp.plots.options import stem
 from rlexp.results.records import Record, comparable, grouped, naming_keys, varying_keys
 from rlexp.results.stored import Stored
-
-AGENT = ("label", "agent.name", "features.name")
 
 
 @dataclass(frozen=True)
@@ -61,26 +59,16 @@ class Group:
         """All the summaries if they are few enough; or else the best, and a sentence to say so."""
         if len(self.summaries) <= most:
             return self.summaries, ""
-        rivals, which = self._rivals()
-        winners: dict[object, Summary] = {}
-        for summary in ranked(self.summaries, "mean"):
-            winners.setdefault(rivals(summary.record), summary)
-        best = list(winners.values())[:most]
-        if len(best) < len(winners):
-            which = "the best"
-        hidden = sum(bool(summary.diverged) for summary in self.summaries if summary not in best)
+        rivals = contenders(self.records)
+        winners = [ranked(summarize(self.stored, settings), "mean")[0] for settings in rivals]
+        best = [summary.record for summary in ranked(winners, "mean")[:most]]
+        agents = grouped(self.records, identity)
+        which = "the best of each agent" if len(agents) == len(best) > 1 else "the best"
+        shown = [summary for summary in self.summaries if summary.record in best]
+        hidden = sum(bool(summary.diverged) for summary in self.summaries if summary not in shown)
         note = f"Shown: {which} by the whole run's mean, {len(best)} of {len(self.summaries):,}"
         note += f" settings; {hidden:,} of the others diverged." if hidden else " settings."
-        return [summary for summary in self.summaries if summary in best], note
-
-    def _rivals(self) -> tuple[Callable[[Record], object], str]:
-        """What is equal for records of which only the best is shown."""
-        choices: list[tuple[Callable[[Record], object], str]] = [
-            (lambda record: record.title(AGENT), "the best of each agent"),
-            (lambda record: record.apart_from(ALPHA), "the best step sizes"),
-        ]
-        telling = (choice for choice in choices if len(grouped(self.records, choice[0])) > 1)
-        return next(telling, (lambda record: record.config, "the best"))
+        return shown, note
 
 
 def groups(stored: Stored) -> Iterator[Group]:

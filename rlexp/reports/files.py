@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from rlexp.report.contents import Report
-from rlexp.report.markup import latex, markdown
-from rlexp.report.page import page
-from rlexp.report.tables import COMPARISON_COLUMNS, comparison_rows
+from rlexp.reports.contents import Report
+from rlexp.reports.markup import latex, markdown
+from rlexp.reports.page import page
+from rlexp.reports.tables import COMPARISON_COLUMNS, comparison_rows
 from rlexp.results.folder import Folder
 from rlexp.results.tables import csv_bytes
 

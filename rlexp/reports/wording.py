@@ -7,12 +7,11 @@ from rlexp.analysis.contenders import has_score
 from rlexp.analysis.notes import MOST_NAMED
 from rlexp.analysis.paired import LEVEL, POWER
 from rlexp.analysis.step_sizes import tunings
-from rlexp.analysis.summary import Estimate, Summary
+from rlexp.analysis.summary import SPANS, Estimate, Summary
 from rlexp.core import limits
 from rlexp.results.stored import Stored
 
 ASPECTS = {"mean": "Learning speed", "final": "Final performance"}
-SPANS = {"mean": "over the whole run", "final": "over the last tenth"}
 
 
 def aspect(ranking: Ranking) -> str:

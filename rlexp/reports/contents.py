@@ -5,8 +5,8 @@ from itertools import groupby
 
 from rlexp.analysis.comparisons import MOST_RANKS, Ranking, rankings
 from rlexp.analysis.notes import notes
-from rlexp.report import wording
-from rlexp.report.tables import Table, comparison_table, ranking_table
+from rlexp.reports import wording
+from rlexp.reports.tables import Table, comparison_table, ranking_table
 from rlexp.results.stored import Stored
 
 

@@ -8,7 +8,7 @@ from rlexp.analysis.comparisons import Comparison, Ranking
 from rlexp.analysis.contenders import has_score
 from rlexp.analysis.greedy import greedy_estimate
 from rlexp.analysis.summary import By, Summary
-from rlexp.report import wording
+from rlexp.reports import wording
 from rlexp.results.stored import Stored
 
 WORDS = {"configuration", "first", "second", "verdict"}  # every other column holds numbers

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rlexp.core.errors import InputError
 from rlexp.plots.kinds import plots, render
 from rlexp.plots.options import Options
-from rlexp.report.contents import Report
+from rlexp.reports.contents import Report
 from rlexp.results.stored import Stored
 
 MOST_FIGURES = 16  # keeps the page small enough to send by mail
@@ -21,7 +21,7 @@ class Picture(NamedTuple):
 
 def page(report: Report) -> str:
     templates = Environment(
-        loader=PackageLoader("rlexp.report", "."),
+        loader=PackageLoader("rlexp.reports", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from rlexp.report.tables import Table
+from rlexp.reports.tables import Table
 
 MARKDOWN = str.maketrans(
     {character: f"\\{character}" for character in "\\`*_[]|$~#"}

@@ -7,8 +7,8 @@ from scipy import stats
 
 import rlexp
 from rlexp.api.reporting import compare, report
-from rlexp.report.markup import latex, markdown
-from rlexp.report.tables import Table
+from rlexp.reports.markup import latex, markdown
+from rlexp.reports.tables import Table
 
 HOSTILE = "=<script>alert(1)</script> $x_{ 5% a|b"
 WALK = {

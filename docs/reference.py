@@ -1,0 +1,132 @@
+"""Writes the parts of the manual that come from the code. Run it with `make reference`.
+
+A page asks for one with `<!-- generated: NAME -->`, and ends it with `<!-- end -->`.
+"""
+
+import inspect
+import re
+from pathlib import Path
+
+from rlexp.agents.rules import (
+    differential,
+    gradient_td,
+    least_squares,
+    monte_carlo,
+    n_step,
+    one_step,
+    traces,
+)
+from rlexp.agents.rules.base import Rule
+from rlexp.assembly.catalogue import catalogue
+from rlexp.core import limits
+from rlexp.spec.options import HEADING, Options
+from rlexp.spec.reference import COLUMNS, about, parameter_rows, sections
+
+DOCS = Path(__file__).parent
+SECTION = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(
+        f"| {' | '.join(cell.replace('|', '&#124;') for cell in line)} |\n" for line in lines
+    )
+
+
+def keys(declared):
+    return table(COLUMNS, [(f"`{key}`", *rest) for key, *rest in parameter_rows(declared)])
+
+
+def parts(kind):
+    return "\n".join(
+        f"### `{name}`\n\n{about(part)}\n"
+        + f"\n{keys(part.parameters())}" * bool(part.parameters())
+        for name, part in catalogue()[kind].items()
+    )
+
+
+def agents():
+    rows = [
+        (f"`{name}`", " ".join(about(part).split())) for name, part in catalogue()["agent"].items()
+    ]
+    return table(("agent", "what it is"), rows)
+
+
+def agent_keys():
+    families = {
+        title.split()[0].lower(): [*members]
+        for title, members in sections(catalogue()).items()
+        if title.endswith("agents")
+    }
+    everyone, takers = [*catalogue()["agent"]], {}
+    for name, part in catalogue()["agent"].items():
+        for row in parameter_rows(part.parameters()):
+            takers.setdefault(row, []).append(name)
+
+    def who(names):
+        others = [name for name in everyone if name not in names]
+        if len(others) < 4:
+            return "all" + f" but {', '.join(others)}" * bool(others)
+        return next((f for f, members in families.items() if members == names), ", ".join(names))
+
+    rows = [(f"`{key}`", *rest, who(names)) for (key, *rest), names in takers.items()]
+    return table((*COLUMNS, "agents"), rows)
+
+
+def rules():
+    pages = []
+    for module in (one_step, n_step, monte_carlo, traces, gradient_td, differential, least_squares):
+        file = module.__name__.replace(".", "/") + ".py"
+        shown = (Rule, differential.AverageReward)
+        for name, rule in vars(module).items():
+            if (
+                inspect.isclass(rule)
+                and issubclass(rule, shown)
+                and rule.__module__ == module.__name__
+            ):
+                paragraphs = inspect.getdoc(rule).split("\n\n")
+                blocks = [
+                    f"```text\n{p}\n```" if "←" in p or p.startswith("w =") else p
+                    for p in paragraphs
+                ]
+                pages.append("\n\n".join([f"**[{name}](../{file})**", *blocks]) + "\n")
+    return "\n".join(pages)
+
+
+def stated_limits():
+    rows = [
+        ("A spec's size", f"{limits.SPEC_BYTES:,} bytes"),
+        ("Its nesting", f"{limits.SPEC_DEPTH} levels"),
+        ("Its values, with aliases expanded", f"{limits.SPEC_VALUES:,}"),
+        ("Configurations in one command", f"{limits.CONFIGURATIONS:,}"),
+        ("Runs in one command", f"{limits.RUNS:,}"),
+        ("A run's budget", f"{limits.BUDGET:,}"),
+        ("Rows in a run's CSV", f"{limits.ROWS:,}"),
+        ("A run's weights", f"{limits.WEIGHTS:,}"),
+        ("A run's estimated memory", f"{limits.RUN_BYTES / 2**30:g} GB"),
+        ("States of a finite task", f"{limits.STATES:,}"),
+        ("Its transitions", f"{limits.TRANSITIONS:,}"),
+        ("Its states times the non-zero features of one", f"{limits.TABLE_ENTRIES:,}"),
+        ("A plugin or an .npz file, unpacked", f"{limits.FILE_BYTES // 2**20} MB"),
+    ]
+    return table(("what", "at most"), rows)
+
+
+GENERATORS = {
+    "options": lambda: keys(HEADING | Options.parameters()),
+    "tasks": lambda: parts("env"),
+    "features": lambda: parts("features"),
+    "agents": agents,
+    "agent_keys": agent_keys,
+    "rules": rules,
+    "limits": stated_limits,
+}
+
+
+def filled(text):
+    return SECTION.sub(lambda found: found[1] + GENERATORS[found[2]]() + found[3], text)
+
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        page.write_text(filled(page.read_text("utf-8")), "utf-8")

@@ -1,0 +1,87 @@
+"""The manual's commands and code blocks work, and its generated parts and links are current."""
+
+import re
+import runpy
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import rlexp
+from rlexp.cli.commands import app
+from rlexp.problem.problem import Count
+from rlexp.spec.bundled import bundled_specs
+from rlexp.spec.resolve import Draft
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOT_RUN = ("clusters.md", "gallery.md", "performance.md")  # a cluster; full-size runs
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def small(monkeypatch, tmp_path):
+    """Works in a scratch folder, and cuts every spec down to two short runs."""
+    full_size = Draft.entry
+
+    def entry(*arguments):
+        made = full_size(*arguments)
+        config, (number, unit) = made.config, made.config.budget
+        budget = Count(min(number, 2 if unit == "episodes" else 40), unit)
+        snapshots = tuple(moment for moment in config.snapshots if moment.number <= budget.number)
+        cap = config.max_episode_steps and min(config.max_episode_steps, 30)
+        shrunk = replace(config, budget=budget, snapshots=snapshots, max_episode_steps=cap)
+        return replace(made, config=replace(shrunk, evaluate=min(config.evaluate, 1)), runs=2)
+
+    monkeypatch.setattr(Draft, "entry", entry)
+    monkeypatch.setattr("rlexp.experiment.runner.usable_cores", lambda: 1)
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "docs" / "plugins", "docs/plugins")
+    shutil.copytree(ROOT / "configs", "configs")
+
+
+def command(line):
+    result = CliRunner().invoke(app, shlex.split(line, comments=True)[1:], catch_exceptions=False)
+    assert result.exit_code == 0, line
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p.name not in NOT_RUN], ids=lambda p: p.name)
+def test_commands_and_code_blocks(small, page):
+    """A spec is saved under the name that its paragraph gives it; otherwise it is just run."""
+    text, names = page.read_text("utf-8"), {}
+    for block in BLOCK.finditer(text):
+        language, code = block.groups()
+        assert language in ("sh", "python", "yaml", "text"), code
+        if language == "yaml":
+            named = re.search(r"`(\w+\.yaml)`", text[: block.start()].split("\n\n")[-2])
+            Path(named[1] if named else "spec.yaml").write_text(code)
+            command(f"rlexp run {named[1] + ' --dry-run' if named else 'spec.yaml'}")
+        elif language == "python":
+            exec(code, names)
+        elif language == "sh":
+            for line in re.findall("^rlexp .*", code, re.MULTILINE):
+                command(line)
+
+
+@pytest.mark.parametrize("name", bundled_specs())
+def test_bundled_spec(small, name):
+    results = rlexp.run(name)
+    assert (results.summary.runs == 2).all() and len(results.curves)
+    assert results.stored.description
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_generated_parts_are_current_and_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    filled = runpy.run_path(ROOT / "docs" / "reference.py")["filled"]
+    assert filled(text) == text, "run `make reference`"
+    for target in re.findall(r"\]\((?!http)([^)#]+)", BLOCK.sub("", text)):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_gallery_has_every_bundled_spec():
+    gallery = (ROOT / "docs" / "gallery.md").read_text("utf-8")
+    assert set(re.findall(r"^### (\w+)$", gallery, re.MULTILINE)) == bundled_specs().keys()
