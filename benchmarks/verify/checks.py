@@ -69,6 +69,6 @@ def where(frame: pd.DataFrame, **agent: Any) -> pd.DataFrame:
     return frame
 
 
-def score(results: rlexp.Results, column: str = "mean", **agent: Any) -> float:
+def score(results: rlexp.Results, column: str = "mean", /, **agent: Any) -> float:
     """A column of the summary, for the one configuration with these agent settings."""
     return float(where(results.summary, **agent)[column].item())

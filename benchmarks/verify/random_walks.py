@@ -6,7 +6,10 @@ from benchmarks.verify.checks import EXACT, Rows, Trial, check, read_off, score,
 from benchmarks.verify.rows import exactly, same, to_digits, within
 
 TOLERANCE = 0.01
-EARLY_RUNS = 500  # the book's 100 leave too much noise for that tolerance
+EARLY_RUNS = 500  # the book's 100 leave about as much noise as that tolerance
+# Figure 9.5 is read as one value for three orders whose errors span 0.011, and a single run's
+# deviation is 0.035. It takes this many runs to fit the noise into what is left of the tolerance.
+BASIS_RUNS = 400
 
 
 def _lowest_errors(trial: Trial, key: str, published: dict[float, tuple[float, float]]) -> Rows:
@@ -48,7 +51,7 @@ def figure_9_2(trial: Trial) -> Rows:
 
 @check("walk_bases", read_off("9.5"))
 def figure_9_5(trial: Trial) -> Rows:
-    last = trial.run().curves.query("episode == 5000")
+    last = trial.run(runs=BASIS_RUNS).curves.query("episode == 5000")
     published = {"fourier": 0.06, "polynomial": 0.125}
     for (basis, order), runs in last.groupby(["features.name", "features.order"]):
         what = f"RMSVE after 5,000 episodes, {basis}, order {order}"
