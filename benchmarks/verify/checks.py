@@ -10,7 +10,6 @@ import yaml
 
 import rlexp
 from benchmarks.verify.rows import Row
-from rlexp.api.solving import solve
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 EXACT, SIMULATED = "exact", "independent simulation"
@@ -36,7 +35,7 @@ class Trial:
         return rlexp.run(self.spec, out=self.out / self.spec)
 
     def solve(self, **changes: Any) -> list[dict[str, Any]]:
-        return solve(self._changed(changes))
+        return rlexp.solve(self._changed(changes))
 
     def _changed(self, changes: dict[str, Any]) -> dict[str, Any]:
         written = yaml.safe_load((CONFIGS / f"{self.spec}.yaml").read_bytes())
