@@ -1,4 +1,4 @@
-"""The cost of one step: `rlexp.run` on one worker, files included, over the steps that it took."""
+"""The cost of one step: the time of `rlexp.run`, files included, over the steps that it took."""
 
 import random
 import tempfile
@@ -11,6 +11,7 @@ from rlexp.assembly.catalogue import catalogue
 from rlexp.spec.reference import sections
 
 SIZES = {1: 5000, 30: 5000, 300: 4000, 3000: 2000}  # runs, and the steps of each
+ROWS = {"record_every": 100}  # as in a run of 100,000 steps
 SARSA = {"name": "sarsa", "alpha": "0.5/8", "epsilon": 0}
 CAR = {"env": "mountain_car", "features": "tiles", "agent": SARSA}
 WALK = {"env": "random_walk", "features": "tabular"}
@@ -21,19 +22,18 @@ def car(features="tiles", **agent):
     return CAR | {"features": features, "agent": SARSA | agent}
 
 
-def nanoseconds(spec, runs, steps):
+def nanoseconds(spec, runs, steps, workers=1):
     with tempfile.TemporaryDirectory() as out:
         rlexp.run(spec | {"runs": 1, "steps": 5}, out=out, workers=1)  # imports and exact values
         spec = spec | {"runs": runs, "steps": steps}
-        taken = seconds(rlexp.run, spec, out=out, workers=1)
+        taken = seconds(rlexp.run, spec, out=out, workers=workers)
         if rlexp.load(out).summary.diverged.any():
             raise SystemExit(f"runs that diverge stop early, which would flatter {spec}")
     return taken / (runs * steps) * 1e9
 
 
 def ratios():
-    # Row counts are those of a full-size experiment: about one for each hundred steps.
-    walk = WALK | {"record_every": 100}
+    walk = WALK | ROWS
     cases = {
         "Sarsa with tiles": (CAR, 1),
         "Q-learning": (car(name="q_learning"), 1.6),
@@ -44,32 +44,37 @@ def ratios():
         "Replacing traces": (car(trace="replacing", **{"lambda": 0.9}), 3),
         "True online traces": (car(trace="true_online", **{"lambda": 0.9}), 3),
         "Watkins's Q(0.9)": (car(name="q_learning", trace="replacing", **{"lambda": 0.9}), 3),
-        "Monte Carlo control": (car(name="mc_control", alpha="0.01/8", epsilon=0.1), 3.5),
+        "Monte Carlo control": (car(name="mc_control", alpha="0.01/8"), 3.5),
+        "The same, cut at 1,000 steps": (
+            car(name="mc_control", alpha="0.01/8") | {"max_episode_steps": 1000},
+            3.5,
+        ),
         "Tabular TD(0), random walk": (walk | {"agent": {"name": "td", "alpha": 0.1}}, 1),
         "Tabular Monte Carlo, random walk": (walk | {"agent": {"name": "mc", "alpha": 0.01}}, 3),
     }
 
     def rows():
-        base = None
+        bases = None
         for name, (spec, target) in cases.items():
-            cost = min(nanoseconds(spec, 1000, 20_000) for _ in range(2))
-            base = base or cost
-            yield name, f"{cost:.0f}", f"{cost / base:.2f}", target
+            costs = [min(nanoseconds(spec, 1000, 20_000, n) for _ in range(2)) for n in (2, 1)]
+            bases = bases or costs
+            both = zip(costs, bases, strict=True)
+            yield name, *(f"{cost:.0f} ({cost / base:.2f}x)" for cost, base in both), f"{target}x"
 
-    header = ["Learner", "ns a step", "Relative to Sarsa", "Target"]
-    table("1,000 runs of 20,000 steps, the better of two", header, rows())
+    header = ["Learner", "Two workers", "One worker", "Target"]
+    table(
+        "1,000 runs of 20,000 steps, the better of two: ns a step, and relative to Sarsa",
+        header,
+        rows(),
+    )
 
 
 def _by_size(title, cases):
     rows = (
-        [name, *(f"{nanoseconds(spec | _rows(spec), *size):,.0f}" for size in SIZES.items())]
+        [name, *(f"{nanoseconds(spec | ROWS, *size):,.0f}" for size in SIZES.items())]
         for name, spec in cases.items()
     )
-    table(f"{title}: ns a step", ["", *(f"{runs:,} runs" for runs in SIZES)], rows)
-
-
-def _rows(spec):
-    return {} if "record_every" in spec else {"record_every": 100}
+    table(f"{title}: ns a step on one worker", ["", *(f"{runs:,} runs" for runs in SIZES)], rows)
 
 
 def agents():

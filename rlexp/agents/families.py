@@ -1,5 +1,6 @@
 """Parameters and choices of rule that control and prediction agents have in common."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from rlexp.agents.base import NOT_TAKEN, Agent
@@ -68,11 +69,12 @@ class WholeReturns(Agent):
     visit: Literal["first", "every"] = param(
         "first", "Which visits to a state count; on continuous tasks each is a first visit"
     )
-    rule_class = MonteCarlo
+    rule_class: Callable[..., Rule] = MonteCarlo
 
     def make_rule(self) -> Rule:
+        first_visit, off_policy = self.visit == "first", self.rho is not None
         return self.rule_class(
-            self.values, self.discount, self.visit == "first", self.rho is not None
+            self.values, self.discount, first_visit, off_policy, self.problem.cap
         )
 
     @classmethod
@@ -90,7 +92,8 @@ class WholeReturns(Agent):
         longest = problem.cap or (LONGEST_OVER_MEAN * task.mean_length if task else 0)
         if problem.budget.unit == "steps":
             longest = min(longest, problem.budget.number)
-        return longest * (space.dimensions + 4) + space.states * problem.outputs
+        columns = (2 if space.grid else space.dimensions) + (4 if task and task.off_policy else 2)
+        return longest * columns + space.states * problem.outputs
 
 
 class AverageRewarded(Agent):

@@ -97,12 +97,13 @@ def agent(configs: Sequence[Config], shared: Problem, clock: Clock, observation:
 def structure(config: Config) -> str:
     """Configurations can share a batch if these are equal.
 
-    They may differ in their seeds and per-lane numbers. But 0 switches a mechanism off, and which
-    code a lane runs must not depend on its neighbours, so zeros are kept apart from the rest.
+    They may differ in their seeds and per-lane numbers. But 0, or a gamma of 1, switches a
+    mechanism off, and which code a lane runs must not depend on its neighbours, so those are kept
+    apart. In prediction, gamma also decides the true values.
     """
     part, settings = agent_class(config), dict(config.agent)
     for key, declared in part.parameters().items():
-        decides_truth = key == "gamma" and issubclass(part, Prediction)
-        if declared.per_lane and settings[key] and not decides_truth:
+        shared = key == "gamma" and (settings[key] == 1 or issubclass(part, Prediction))
+        if declared.per_lane and settings[key] and not shared:
             settings[key] = "any"
     return fingerprint(config.settings | {"agent": settings, "seed": None})

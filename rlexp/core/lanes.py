@@ -31,7 +31,7 @@ def keep_lanes(root: PerLane, lanes: Ints, of: int) -> None:
             if id(value) not in kept:
                 kept[id(value)] = value, value.take(lanes, axis)
             setattr(owner, name, kept[id(value)][1])
-    _drop_derived(root)
+    drop_derived(root)
 
 
 def save_lanes(root: PerLane) -> dict[str, Array]:
@@ -46,7 +46,7 @@ def restore_lanes(root: PerLane, saved: Mapping[str, Array]) -> None:
             setattr(owner, name, restored.setdefault(id(value), saved[path]))
         else:
             setattr(owner, name, saved[path].item())
-    _drop_derived(root)
+    drop_derived(root)
 
 
 def _owners(owner: PerLane, path: str, seen: set[int]) -> Iterator[tuple[str, PerLane]]:
@@ -71,7 +71,7 @@ def _is_derived(owner: PerLane, name: str) -> bool:
     return isinstance(getattr(type(owner), name, None), cached_property)
 
 
-def _drop_derived(root: PerLane) -> None:
+def drop_derived(root: PerLane) -> None:
     for _, owner in _owners(root, "", set()):
         for name in [name for name in vars(owner) if _is_derived(owner, name)]:
             delattr(owner, name)

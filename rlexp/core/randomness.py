@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.clock import Clock
-from rlexp.core.lanes import PerLane
+from rlexp.core.lanes import PerLane, drop_derived
 
 GOLDEN, FIRST, SECOND, BY_30, BY_27, BY_31, BY_11 = (
     np.array(constant, np.uint64)
@@ -23,7 +23,7 @@ SPAN = 120  # ticks between refills of a stream; not a power of two, which would
 
 
 def _hash(keys: Array, counter: ArrayLike) -> Array:
-    z: Array = np.asarray(counter, np.uint64) * GOLDEN + keys
+    z: Array = np.add(np.asarray(counter, np.uint64) * GOLDEN, keys, order="C")
     z ^= z >> BY_30
     z *= FIRST
     z ^= z >> BY_27
@@ -46,6 +46,16 @@ def uniform(keys: Array, counter: ArrayLike) -> Floats:
     bits >>= BY_11
     u: Array = bits.view(np.int64) * 2.0**-53
     return u
+
+
+def _block(keys: Array, first: Ints, width: int) -> Floats:
+    """The `width` numbers of each lane's next `SPAN` counts, as [width, L x SPAN].
+
+    Counts enter the hash linearly, so each lane's first can go into its key.
+    """
+    moved = keys + (first * width).astype(np.uint64) * GOLDEN
+    counter = np.arange(SPAN * width).reshape(SPAN, 1, width).T
+    return uniform(moved[:, None], counter).reshape(width, len(keys) * SPAN)
 
 
 def fixed_uniform(purpose: str, rows: int, columns: int) -> Floats:
@@ -73,9 +83,7 @@ class StepStream(PerLane):
     def block(self) -> tuple[int, Floats, Ints]:
         """The tick at which the block runs out, its numbers, and each lane's offset in them."""
         steps = self.clock.steps
-        ahead = (steps[:, None] + np.arange(SPAN)).ravel()
-        counter = ahead * self.width + np.arange(self.width)[:, None]
-        numbers = uniform(self.keys.repeat(SPAN), counter)
+        numbers = _block(self.keys, steps, self.width)
         return self.clock.tick + SPAN - 1, numbers, np.arange(len(steps)) * SPAN - steps
 
     def draw(self) -> Floats:
@@ -120,11 +128,9 @@ class EpisodeStream(PerLane):
         if len(low):
             self.first[low] = self.clock.episodes[low]
             self.stock[low] = self._made(low)
-            vars(self).pop("offset", None)
+            drop_derived(self)
         self.checked = self.clock.tick
 
     def _made(self, lanes: Ints) -> Array:
-        ahead = (self.first[lanes, None] + np.arange(SPAN)).ravel()
-        counter = ahead * self.width + np.arange(self.width)[:, None]
-        made = self.make(uniform(self.keys[lanes].repeat(SPAN), counter))
+        made = self.make(_block(self.keys[lanes], self.first[lanes], self.width))
         return np.ascontiguousarray(made.T).reshape(len(lanes), SPAN, -1)

@@ -6,7 +6,7 @@ from rlexp.engine.simulators import through_gymnasium
 from rlexp.features.base import SparseFeatures
 from rlexp.features.network import Network
 
-VECTORS = 6  # like the weights: traces, second weights, and copies while lanes are retired
+VECTORS = 5  # like the weights: traces, second weights, and copies while lanes are retired
 STREAM_NUMBERS = 1000
 ROW_NUMBERS, ROW_BYTES = 8, 40  # in memory, with room to grow, and on disk
 

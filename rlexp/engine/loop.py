@@ -69,14 +69,15 @@ class Loop(PerLane):
             if len(ended):
                 began[ended] = steps[ended]
             settled, idle = settle(ended)
-            if alarm:
-                until_cut = self.cap - int((steps - began).max())
-                self.step_alarm = clock.tick + min(recorder.attend("steps"), until_cut)
             if len(settled):
                 clock.episodes[settled] += ONE
                 self.episode_alarm -= 1
-                if self.episode_alarm <= 0:
-                    self.episode_alarm = recorder.attend("episodes")
+            if alarm:
+                until_cut = self.cap - int((steps - began).max())
+                until_due = recorder.attend("steps", idle, settled)
+                self.step_alarm = clock.tick + min(until_due, until_cut)
+            if self.episode_alarm <= 0:
+                self.episode_alarm = recorder.attend("episodes", idle, settled)
             if recorder.all_done:
                 break
         self.idle[:] = False

@@ -65,14 +65,18 @@ class Recorder(PerLane):
         if self.coverage:
             self.coverage.note(self.agent.observation, idle)
 
-    def attend(self, unit: Unit) -> int:
+    def attend(self, unit: Unit, idle: Ints, settled: Ints) -> int:
         """See to the lanes that are due. Returns how many more of `unit` before one can be."""
         count, due, table = (
             getattr(self.clock, unit),
             getattr(self, f"next_{unit}"),
             self.timetables[unit],
         )
-        (lanes,) = (count >= due).nonzero()
+        ready = count >= due
+        if len(idle) > len(settled):  # some still owe updates to their last episode
+            ready[idle] = False
+            ready[settled] = count[settled] >= due[settled]
+        (lanes,) = ready.nonzero()
         if len(lanes):
             at, weights = count[lanes], self.agent.rule.weights(lanes)
             due[lanes] = table.after(at)

@@ -41,7 +41,9 @@ class NativeSimulator(Simulator):
         u = self.noise.draw() if self.noise else NO_DRAWS
         self.observation, reward, terminated = self.env.step(self.observation, action, u)
         if len(idle):
-            self.observation.T[idle] = self.starts.draw(idle)
+            starts = self.starts.draw(idle)
+            for i in range(len(self.observation)):  # quicker than one index in two dimensions
+                self.observation[i][idle] = starts[:, i]
         return reward, terminated, NO_LANES
 
 

@@ -7,7 +7,7 @@ from rlexp.core.lanes import PerLane
 from rlexp.values.base import Gradient, Values
 from rlexp.values.sparse import SparseGradient, SparseValues
 
-FOLD_BELOW = np.array(1e-4)  # a lazy trace loses about as many digits as this has
+FOLD_BELOW = np.array(1e-6)  # a lazy trace loses about as many digits as this has
 LAZY_FROM = 256  # weights; with fewer, touching them all is cheaper than the bookkeeping
 
 

@@ -160,4 +160,4 @@ def test_diverging_between_episodes_repeats_no_row(name):
     spec = {"env": "two_loops", "steps": 1000, "max_episode_steps": 100, "record_every": 10}
     (run,) = play(configure(**spec, agent=agent))
     assert run.diverged
-    assert run.columns["step"][-3:].tolist() == [90, 100, 110]
+    assert run.columns["step"][-3:].tolist() == [80, 90, 100]

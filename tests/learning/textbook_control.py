@@ -88,7 +88,7 @@ def n_step_sarsa(world, q, p, expected=False):
                 q.w += p.alpha * (G - q(S[tau], A[tau])) * q.gradient(S[tau], A[tau])
             if expected and t + 1 < T:
                 A[t + 1] = choose(world, q, p, S[t + 1])
-            if tau == T - 1 or world.spent:
+            if tau == T - 1 or world.interrupted:
                 break
 
 
@@ -153,7 +153,7 @@ def monte_carlo_control(world, q, p):
             R, S = world.step(S, A)
             rewards.append(R)
             A = choose(world, q, p, S)
-        if world.spent:
+        if world.interrupted:
             return
         rewards.append(0 if world.terminal else q(S, A))
         seen = [(S.tolist(), A) for S, A in pairs]
@@ -225,6 +225,6 @@ def differential_n_step_sarsa(world, q, p):
                 average.move(reward - average.value)
             if p.average_from == "td_error" and tau >= 0:
                 average.move(delta)
-            if tau == T - 1 or world.spent:
+            if tau == T - 1 or world.interrupted:
                 break
     return average.value

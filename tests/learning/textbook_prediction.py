@@ -55,7 +55,7 @@ def returns(world, v, p):
     """S, G and the importance-sampling ratio of each visit that counts, once its episode ends."""
     for start in world.starts():
         S, _, rho, R, S2, gamma = zip(*episode(world, p, start), strict=True)
-        if world.spent:
+        if world.interrupted:
             return
         R = [*R[:-1], R[-1] + gamma[-1] * v(S2[-1])]
         seen = [state.tolist() for state in S]
@@ -98,7 +98,7 @@ def n_step_td(world, v, p):
                 G = sum(p.gamma ** (i - tau - 1) * R[i] for i in range(tau + 1, end + 1))
                 G += p.gamma ** (end - tau) * last
                 v.w += p.alpha * prod(rho[tau:end]) * (G - v(S[tau])) * v.gradient(S[tau])
-            if tau == T - 1 or world.spent:
+            if tau == T - 1 or world.interrupted:
                 break
 
 

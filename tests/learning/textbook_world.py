@@ -35,6 +35,11 @@ class World:
     def spent(self):
         return getattr(self, self.budget.unit) >= self.budget.number
 
+    @property
+    def interrupted(self):
+        """Whether the budget has run out in the middle of an episode."""
+        return self.spent and self.endings[-1] == "budget"
+
     def starts(self):
         """The first state of each episode that the budget allows."""
         while not self.spent:

@@ -3,6 +3,8 @@
 They have no step size: their `alpha` is 1 for a sample that counts and 0 for one that does not.
 """
 
+from typing import Any
+
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
@@ -80,8 +82,8 @@ class BatchMonteCarlo(MonteCarlo):
     w = (XᵀX)⁻¹ XᵀG
     """
 
-    def __init__(self, values: Values, gamma: Floats, first_visit: bool, off_policy: bool) -> None:
-        super().__init__(values, gamma, first_visit, off_policy)
+    def __init__(self, values: Values, *episodes: Any) -> None:
+        super().__init__(values, *episodes)
         self.system = System(values)
 
     def fit(self, gradient: Gradient, error: Floats, alpha: Floats) -> None:

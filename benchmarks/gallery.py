@@ -1,0 +1,73 @@
+"""Runs every bundled spec and draws docs/gallery.md, with the published values beside rlexp's."""
+
+import io
+import re
+import textwrap
+from pathlib import Path
+
+from PIL import Image
+
+import rlexp
+from benchmarks.verify import checks_of
+from rlexp.spec.bundled import bundled_specs
+
+ROOT = Path(__file__).parents[1]
+RESULTS, PICTURES = ROOT / "results" / "verify", ROOT / "docs" / "gallery"
+DOTS_PER_INCH, COLOURS = 88, 128
+HEAD = """\
+# Gallery
+
+Every bundled spec, with one of its figures and, where there are any, the published values beside
+rlexp's. `rlexp list NAME` prints a spec and `rlexp init NAME` copies it. `make gallery` writes this
+page, and `make verify` checks its values, with more runs than the spec has where noise needs it.
+"""
+# Each spec's kinds of figure, by section.
+SECTIONS = {
+    "Control on Mountain Car": {
+        "mc_sarsa": "curves surface",
+    },
+}
+
+
+def picture(results, name, kind):
+    drawn, path = io.BytesIO(), PICTURES / f"{name}-{kind}.png"
+    results.plot(kind).savefig(drawn, format="png", dpi=DOTS_PER_INCH)
+    small = Image.open(drawn).convert("RGB").quantize(COLOURS, Image.Quantize.FASTOCTREE)
+    small.save(path, optimize=True)
+    return f"![{kind} of {name}](gallery/{path.name})"
+
+
+def published(name):
+    for check in checks_of(name):
+        rows = [f"| {row.what} | {row.published} | {row.found} |" for row in check.rows(RESULTS)]
+        yield "\n".join([f"| {check.source} | Expected | rlexp |", "|---|---|---|", *rows])
+
+
+def entry(name, kinds):
+    print(name, flush=True)
+    results = rlexp.run(name, out=RESULTS / name)
+    question, rest = re.split(r"(?<=[?.]) ", results.stored.description, maxsplit=1)
+    text = textwrap.fill(f"**{question}** {rest}", 100, break_on_hyphens=False)
+    pictures = [picture(results, name, kind) for kind in kinds.split()]
+    command = f"```sh\nrlexp run {name} --plot\n```"
+    return "\n\n".join([f"### {name}", text, command, *pictures, *published(name)])
+
+
+def main():
+    if missing := bundled_specs().keys() - {name for specs in SECTIONS.values() for name in specs}:
+        raise SystemExit(f"give these a place in SECTIONS: {', '.join(sorted(missing))}")
+    PICTURES.mkdir(exist_ok=True)
+    for old in PICTURES.glob("*.png"):
+        old.unlink()
+    index = [
+        f"- **{title}:** " + ", ".join(f"[{name}](#{name})" for name in specs)
+        for title, specs in SECTIONS.items()
+    ]
+    parts = [HEAD + "\n" + "\n".join(index)]
+    for title, specs in SECTIONS.items():
+        parts += [f"## {title}", *(entry(name, kinds) for name, kinds in specs.items())]
+    (ROOT / "docs" / "gallery.md").write_text("\n\n".join(parts) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
