@@ -86,7 +86,7 @@ def agents():
                 task = {"env": "access_control", "features": "tabular"}
             else:
                 task = WALK if "policy" in keys else CAR
-            agent = {"name": name} | ({"alpha": 0.01} if "alpha" in keys else {})
+            agent = {"name": name} | ({"alpha": 1e-4} if "alpha" in keys else {})
             cases[f"{name}, {task['env']}"] = task | {"agent": agent}
     cases["sarsa, softmax"] = car(temperature=1)
     cases["sarsa, decaying epsilon"] = car(epsilon=0.2, epsilon_end=0)

@@ -67,11 +67,8 @@ class Recorder(PerLane):
 
     def attend(self, unit: Unit, idle: Ints, settled: Ints) -> int:
         """See to the lanes that are due. Returns how many more of `unit` before one can be."""
-        count, due, table = (
-            getattr(self.clock, unit),
-            getattr(self, f"next_{unit}"),
-            self.timetables[unit],
-        )
+        count, table = getattr(self.clock, unit), self.timetables[unit]
+        due = self.next_steps if unit == "steps" else self.next_episodes
         ready = count >= due
         if len(idle) > len(settled):  # some still owe updates to their last episode
             ready[idle] = False

@@ -35,7 +35,8 @@ class Records(PerLane):
     @cached_property
     def first_cells(self) -> Ints:
         lanes = np.arange(len(self.table))
-        return np.add.outer(np.arange(self.columns), lanes * self.table[0].size)
+        cells: Ints = np.arange(self.columns)[:, None] + lanes * self.table[0].size
+        return cells
 
     def _make_room(self) -> None:
         lanes, capacity, _ = self.table.shape
