@@ -1,5 +1,7 @@
 """How control agents choose actions from action values q [A, L]."""
 
+from functools import cached_property
+
 import numpy as np
 
 from rlexp.agents.schedules import Schedule
@@ -30,10 +32,15 @@ class EpsilonGreedy(Exploration):
         self.stream = StepStream(clock, "explore")
         self.tie_keys = keys_for(clock.keys, "ties")
 
+    @cached_property
+    def tally(self) -> Floats:
+        """Summed over all actions but one, these give that one: far quicker than `argmax`."""
+        return self.actions / 2 - np.arange(self.actions, dtype=float)
+
     def choose(self, q: Floats) -> tuple[Ints, Floats]:
         value = highest(q)
         worse = q < value  # unlike ==, this leaves a lane of NaNs something to choose from
-        action = worse.argmin(0)
+        action = self.tally.dot(worse).astype(np.intp)
         if np.count_nonzero(worse) < worse.size - len(value):
             (tied,) = (np.add.reduce(worse, 0, np.intp) < self.actions - 1).nonzero()
             u = uniform(self.tie_keys[tied], self.clock.steps[tied])

@@ -71,7 +71,7 @@ class Prediction(Agent):
         """A step from every state at once, to the target policy's mean reward and features."""
         states, x, x_next = self.every_state
         reward, next_value = self.task.evaluation.rewards[:, None], self.values.of(x_next)[0]
-        alpha = overridden(self.step_size.now(), outcome.idle, 0.0)
+        alpha = overridden(self.step_size.now(), outcome.idle)
         here = states, x, self.action
         return Step(
             *here, reward, self.discount, x_next, next_value, alpha, None, outcome.idle, NO_LANES

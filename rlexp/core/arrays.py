@@ -18,4 +18,6 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
+# In the loop, a 0-d array costs NumPy about half of what a Python number does.
+ZERO, ONE, FALSE = np.array(0.0), np.array(1), np.array(False)
 NO_LANES: Ints = np.zeros(0, np.intp)

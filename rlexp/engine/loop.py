@@ -6,7 +6,7 @@ import numpy as np
 
 from rlexp.agents.base import Agent, Outcome
 from rlexp.assembly.config import Config
-from rlexp.core.arrays import Array, Bools, Ints
+from rlexp.core.arrays import FALSE, ONE, ZERO, Array, Bools, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 from rlexp.engine.logs import TERMINATED, TRUNCATED
@@ -15,7 +15,6 @@ from rlexp.engine.simulators import simulator_for
 from rlexp.engine.timetable import NEVER
 from rlexp.problem.problem import Problem
 
-ONE = np.array(1)
 
 
 class Loop(PerLane):
@@ -45,14 +44,14 @@ class Loop(PerLane):
     def advance(self, ticks: int) -> None:
         clock, simulator, agent, recorder = self.clock, self.simulator, self.agent, self.recorder
         steps, began, log, watch = clock.steps, self.began, recorder.log, recorder.watch
-        earned, settle = log.earned, agent.rule.settle
+        episodes, earned, settle = clock.episodes, log.earned, agent.rule.settle
         (idle,) = self.idle.nonzero()
         for clock.tick in range(clock.tick + 1, clock.tick + 1 + ticks):  # noqa: B020
             reward, terminal, cut = simulator.step(agent.action, idle)
             steps += ONE
             earned += reward
             if len(idle):
-                steps[idle], earned[idle], terminal[idle] = began[idle], 0.0, False
+                steps[idle], earned[idle], terminal[idle] = began[idle], ZERO, FALSE
             if watch:
                 watch(reward, idle)
 
@@ -70,7 +69,7 @@ class Loop(PerLane):
                 began[ended] = steps[ended]
             settled, idle = settle(ended)
             if len(settled):
-                clock.episodes[settled] += ONE
+                episodes[settled] = episodes[settled] + ONE  # += is slow on one element
                 self.episode_alarm -= 1
             if alarm:
                 until_cut = self.cap - int((steps - began).max())

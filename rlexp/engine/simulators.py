@@ -41,9 +41,9 @@ class NativeSimulator(Simulator):
         u = self.noise.draw() if self.noise else NO_DRAWS
         self.observation, reward, terminated = self.env.step(self.observation, action, u)
         if len(idle):
-            starts = self.starts.draw(idle)
-            for i in range(len(self.observation)):  # quicker than one index in two dimensions
-                self.observation[i][idle] = starts[:, i]
+            state, starts = self.observation, self.starts.draw(idle)
+            for i in range(len(state)):  # quicker than one index in two dimensions
+                state[i][idle] = starts[:, i]
         return reward, terminated, NO_LANES
 
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from rlexp.core.arrays import Array, Bools, Floats, Ints
+from rlexp.core.arrays import ZERO, Array, Bools, Floats, Ints
 from rlexp.core.parts import register
 from rlexp.core.spaces import Space
 from rlexp.envs.base import Environment
 
-# A 0-d array costs a ufunc about half of what a Python number does.
 WALL, GOAL, MIN_SPEED, MAX_SPEED, THREE, GRAVITY, REWARD = map(
     np.array, (-1.2, 0.5, -0.07, 0.07, 3.0, 0.0025, -1.0)
 )
@@ -42,14 +41,18 @@ class MountainCar(Environment):
     def step(self, state: Floats, action: Ints, u: Floats) -> tuple[Floats, Floats, Bools]:
         state = state.copy()
         x, v = state[0], state[1]
-        v += PUSH[action] - GRAVITY * np.cos(THREE * x)
-        np.maximum(np.minimum(v, MAX_SPEED), MIN_SPEED, out=v)
+        pull = np.cos(THREE * x)
+        pull *= GRAVITY
+        v += PUSH[action]
+        v -= pull
+        np.maximum(np.minimum(v, MAX_SPEED, out=v), MIN_SPEED, out=v)
         x += v
         (crashed,) = (x <= WALL).nonzero()
         if len(crashed):
-            x[crashed], v[crashed] = WALL, 0.0
-        np.minimum(x, GOAL, out=x)
-        return state, REWARD, x >= GOAL
+            x[crashed], v[crashed] = WALL, ZERO
+        arrived = x >= GOAL
+        x[arrived] = GOAL
+        return state, REWARD, arrived
 
     @staticmethod
     def height(position: Floats) -> Floats:

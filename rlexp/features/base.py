@@ -117,6 +117,7 @@ class Bounded(Features):
     bounds: list[tuple[float, float]] | None = param(
         None, "One [low, high] for each dimension; default: the task's own"
     )
+    extent: Floats | float = 1.0  # one number, or one for each dimension [N, 1]
 
     def __init__(self, space: Space, **settings: Any) -> None:
         self._box = _checked_bounds(settings.get("bounds"), space)
@@ -129,11 +130,11 @@ class Bounded(Features):
         return self._box
 
     def unit(self, points: Floats) -> Floats:
-        """Each dimension scaled to [0, 1]. Points outside the bounds land on the edge."""
+        """Each dimension scaled to [0, `extent`]. Points outside the bounds land on the edge."""
         low, high, span = self._repeated
         if low.shape != points.shape:  # broadcasting would cost more than the arithmetic
             low, high = self._box.T[..., None].repeat(points.shape[1], 2)
-            low, high, span = self._repeated = low, high, high - low
+            low, high, span = self._repeated = low, high, (high - low) / self.extent
         if self._may_stray:
             points = np.minimum(np.maximum(points, low), high)
         u: Floats = points - low

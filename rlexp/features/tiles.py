@@ -43,13 +43,10 @@ class Tiles(Bounded, SparseFeatures):
                 f"these are more tiles than the limit of {limits.WEIGHTS:,}; use fewer, or hash "
                 "them into fewer features with `hash_size`"
             )
-        cells = np.array(self.sides, float) * self.tilings
-        self.cells = np.array(cells[0]) if len(set(self.sides)) == 1 else cells[:, None]
+        self.extent = np.array(self.sides, float)[:, None] * self.tilings
 
     def encode(self, points: Floats) -> Ints:
-        u = self.unit(points)
-        u *= self.cells
-        cell = u.astype(np.intp)  # on the finest grid, where every tiling's borders lie
+        cell = self.unit(points).astype(np.intp)  # on the finest grid, which has all the borders
         strides, table = self.tables[0]
         indices: Ints = table.take(strides.dot(cell), 1, None, "clip")  # valid even for NaN
         for strides, table in self.tables[1:]:

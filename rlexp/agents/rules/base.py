@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.arrays import ZERO, Array, Floats, Ints
 from rlexp.core.lanes import PerLane
 from rlexp.values.base import Values
 from rlexp.values.traces import Trace, trace_for
@@ -30,17 +30,19 @@ class Step:
     @property
     def target(self) -> Floats:
         """R + γ v̂(S′)"""
-        return self.reward + self.discount * self.next_value
+        target = self.discount * self.next_value
+        target += self.reward
+        return target
 
     def weigh(self, amount: Floats) -> Floats:
         """ρ × amount"""
         return amount if self.rho is None else self.rho * amount
 
-    def unless_idle(self, amount: Floats, otherwise: float = 0.0) -> Floats:
+    def unless_idle(self, amount: Floats, otherwise: Array = ZERO) -> Floats:
         return overridden(amount, self.idle, otherwise)
 
 
-def overridden(amount: Floats, lanes: Ints, value: float) -> Floats:
+def overridden(amount: Floats, lanes: Ints, value: Array = ZERO) -> Floats:
     if len(lanes):
         amount = amount.copy()
         amount[lanes] = value

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from rlexp.agents.rules.base import Step
-from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.arrays import ONE, Array, Floats, Ints
 from rlexp.core.lanes import PerLane, drop_derived
 from rlexp.values.base import Values
 
@@ -25,8 +25,8 @@ class Records(PerLane):
             self._make_room()
         self.room -= 1
         self.table.ravel()[self.first_cells + self.length * self.columns] = record
-        self.length += 1
-        self.length[idle] -= 1
+        self.length += ONE
+        self.length[idle] -= ONE
 
     def read(self, steps: Ints) -> Floats:
         """The record [columns, L] of one step in each lane."""

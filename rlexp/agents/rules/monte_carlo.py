@@ -67,8 +67,9 @@ class MonteCarlo(Rule):
         if not len(idle):
             return NO_LANES, NO_LANES
         settled = idle[self.replayed[idle] == self.records.length[idle]]
-        for state in (self.replaying, self.alpha, self.replayed, self.records.length):
-            state[settled] = 0
+        if len(settled):
+            for state in (self.replaying, self.alpha, self.replayed, self.records.length):
+                state[settled] = 0
         return settled, idle
 
     def restart(self, lanes: Ints) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
-from rlexp.core.arrays import Array, Ints
+from rlexp.core.arrays import ONE, Array, Ints
 from rlexp.values.base import Values
 
 
@@ -45,7 +45,7 @@ class NStep(Rule):
         self.G += self.discount * step.reward
         self.discount *= step.discount
         if step.rho is not None:
-            self.alpha *= step.unless_idle(step.rho, otherwise=1.0)
+            self.alpha *= step.unless_idle(step.rho, otherwise=ONE)
         if len(step.cut):
             self.G[:, step.cut] += self.discount[:, step.cut] * step.next_value[step.cut]
             self.discount[:, step.cut] = 0.0
