@@ -9,7 +9,7 @@ from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
 from rlexp.agents.families import LAMBDA, AverageRewarded, Bootstrapping, WholeReturns
 from rlexp.agents.rules import gradient_td, least_squares
 from rlexp.agents.rules.base import Rule, Step, overridden
-from rlexp.agents.rules.one_step import OneStep, TowardTruth
+from rlexp.agents.rules.one_step import ExpectedEmphatic, TowardTruth
 from rlexp.agents.rules.traces import Emphatic
 from rlexp.core import limits
 from rlexp.core.arrays import NO_LANES, Floats
@@ -45,13 +45,9 @@ class Prediction(Agent):
         self.chooses = len(self.problem.env.actions) > 1
         self.stream = self.random("behavior")
         if self.expected:
-            self.values = ExpectedValues(self.values, self.weighting())
+            self.values = ExpectedValues(self.values, self.task.evaluation.distribution)
         elif self.task.off_policy:
             self.rho = np.ones(len(self.clock))
-
-    def weighting(self) -> Floats:
-        """How much each state counts in an expected update."""
-        return self.task.evaluation.distribution
 
     def step(self, outcome: Outcome) -> None:
         if self.expected:
@@ -188,12 +184,9 @@ class EmphaticTD(Prediction):
     lambda_: Floats = LAMBDA
     expected: bool = EXPECTED
 
-    def weighting(self) -> Floats:
-        return self.task.evaluation.emphasis
-
     def make_rule(self) -> Rule:
-        if self.expected:  # the emphasis is then in the weighting
-            return OneStep(self.values)
+        if self.expected:
+            return ExpectedEmphatic(self.values, self.task.evaluation)
         return Emphatic(self.values, self.discount, self.lambda_)
 
 

@@ -16,7 +16,6 @@ from rlexp.engine.timetable import NEVER
 from rlexp.problem.problem import Problem
 
 
-
 class Loop(PerLane):
     """After an episode, a lane idles: it makes no step, sees its next start, and picks an action.
 

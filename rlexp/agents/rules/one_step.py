@@ -1,8 +1,15 @@
 """Rules that learn from one transition at a time."""
 
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.problem.prediction import Truth
 from rlexp.values.base import Values
+
+if TYPE_CHECKING:
+    from rlexp.exact.evaluation import Evaluation
 
 
 class OneStep(Rule):
@@ -33,3 +40,24 @@ class TowardTruth(Rule):
         true_value = self.truth.values[output, step.observation[0]]
         value, gradient = self.values.at(step.x, step.action)
         gradient.add_to(self.values.w, step.alpha * (true_value - value))
+
+
+class ExpectedEmphatic(OneStep):
+    """Emphatic TD(0) in expectation (Figure 11.6): each state counts by its mean emphasis M.
+
+    w ← w + α Σₛ d(s) M(s) δ(s) x(s)
+    M(s′) ← 1 + γ Σₛ d(s) M(s) P(s, s′) / d(s′)
+    """
+
+    def __init__(self, values: Values, exact: "Evaluation") -> None:
+        super().__init__(values)
+        self.exact = exact
+        self.M = np.ones((len(values.w), len(exact.distribution)))
+
+    def update(self, step: Step) -> None:
+        step.rho = self.M.T
+        super().update(step)
+        d, P = self.exact.distribution, self.exact.transitions
+        M = 1 + self.exact.discount * ((d * self.M) @ P) / np.where(d > 0, d, 1)
+        M[step.idle] = self.M[step.idle]
+        self.M = np.ascontiguousarray(M)
