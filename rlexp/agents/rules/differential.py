@@ -67,6 +67,8 @@ class DifferentialNStep(NStep):
     w ← w + α δ ∇v̂(S₀)
     """
 
+    lanes_last = (*NStep.lanes_last, "rewards")
+
     def __init__(self, values: Values, n: int, observation: Array, average: AverageReward) -> None:
         super().__init__(values, n, observation)
         self.average, self.average_reward = average, average.estimate

@@ -1,5 +1,7 @@
 """n-step bootstrapping."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
@@ -16,7 +18,7 @@ class NStep(Rule):
     The last n steps wait in a ring of slots [n, L], each adding up its own return.
     """
 
-    lanes_last = ("observation", "action", "alpha", "G", "discount", "rewards")
+    lanes_last: ClassVar[tuple[str, ...]] = ("observation", "action", "alpha", "G", "discount")
 
     def __init__(self, values: Values, n: int, observation: Array) -> None:
         super().__init__(values)
