@@ -32,15 +32,33 @@ def notes(stored: Stored) -> list[str]:
     )
 
 
-def incomplete(stored: Stored) -> list[str]:
-    """Runs that are missing, or whose files are not as they were written."""
+def unfinished(stored: Stored) -> str:
+    """A sentence, if runs are missing."""
     done = sum(len(stored.receipts(record)) for record in stored.records)
     asked = sum(record.runs for record in stored.records)
-    found = [f"Unfinished: {done:,} of {asked:,} runs are there."] * (done < asked)
+    return f"Unfinished: {done:,} of {asked:,} runs are there." if done < asked else ""
+
+
+def incomplete(stored: Stored) -> list[str]:
+    """Runs that are missing, or whose files are not as they were written."""
+    found = [missing] if (missing := unfinished(stored)) else []
     if damaged := [path for record in stored.records for path in stored.damaged(record)]:
         others = f" and {len(damaged) - 1} more" * (len(damaged) > 1)
         found.append(f"Left out as damaged: {damaged[0]}{others}. Running the spec redoes them.")
     return found
+
+
+def growing_norm(stored: Stored, record: Record) -> float | None:
+    """The weights' final norm in a typical run, if neither it nor any error has levelled off.
+
+    Steady growth makes the last tenth's mean 1.9 times the whole run's; faster growth more.
+    """
+    scores = [receipt.scores for receipt in stored.receipts(record).values()]
+    if not scores or "weight_norm" not in scores[0]:
+        return None
+    watched = [name for name in ("weight_norm", "rmsve") if name in scores[0]]
+    whole, final = np.median([[run[name] for name in watched] for run in scores], axis=0).T
+    return float(final[0]) if (final > (1.5 if record.predicts else 1.85) * whole).all() else None
 
 
 def _diverged(summary: Summary) -> str | None:
@@ -78,14 +96,8 @@ def _unscored(summary: Summary) -> str | None:
 
 
 def _growing(stored: Stored, summary: Summary) -> str | None:
-    """Steady growth makes the last tenth's mean 1.9 times the whole run's; faster growth more."""
-    scores = [receipt.scores for receipt in stored.receipts(summary.record).values()]
-    if summary.diverged or not scores or "weight_norm" not in scores[0]:
-        return None
-    watched = [name for name in ("weight_norm", "rmsve") if name in scores[0]]
-    whole, final = np.median([[run[name] for name in watched] for run in scores], axis=0).T
-    if (final > (1.5 if summary.record.predicts else 1.85) * whole).all():
-        return f"weight_norm is still growing ({final[0]:.4g} at the end); it may be diverging."
+    if not summary.diverged and (norm := growing_norm(stored, summary.record)):
+        return f"weight_norm is still growing ({norm:.4g} at the end); it may be diverging."
     return None
 
 

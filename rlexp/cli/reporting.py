@@ -15,7 +15,8 @@ def report_folder(folder: Path, every: bool, where: list[str] | None) -> None:
     for place, stored in enumerate(selected(folder, every, where)):
         report = Report.of(stored)
         written = write_report(report)
-        say() if place else None
+        if place:
+            say()
         say(stored.name)
         for task in report.tasks:
             say()

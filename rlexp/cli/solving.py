@@ -26,10 +26,14 @@ def solve_spec(spec: str, assignments: Sequence[str], as_json: bool) -> None:
         return
     shown = [(title, a) for title, a in solution.titled() if a.text or a.left_out]
     for place, (title, answer) in enumerate(shown):
-        say() if place else None
+        if place:
+            say()
         say(title)
         for piece in answer.text:
-            say(INDENT + piece) if isinstance(piece, str) else _print_abridged(piece)
+            if isinstance(piece, str):
+                say(INDENT + piece)
+            else:
+                _print_abridged(piece)
         if answer.left_out:
             say(f"{INDENT}{'The rest is left' if answer.text else 'Left'} out. {answer.left_out}")
 

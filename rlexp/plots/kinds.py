@@ -20,7 +20,7 @@ from rlexp.plots.scores.greedy import greedy
 from rlexp.plots.scores.heatmap import heatmap
 from rlexp.plots.scores.sensitivity import sensitivity
 from rlexp.plots.style import styled
-from rlexp.plots.values import kinds as values
+from rlexp.plots.values import accuracy, geometry, policy, replay, surface, visits, weights
 from rlexp.results.stored import Stored
 from rlexp.spec import spelling
 
@@ -32,8 +32,17 @@ KINDS: dict[str, Kind] = {
     "sensitivity": sensitivity,
     "heatmap": heatmap,
     "distribution": distribution,
-    **values.KINDS,
+    "surface": surface.surface,
+    "snapshots": surface.snapshots,
+    "optimal": surface.optimal,
+    "values": accuracy.values,
+    "weights": weights.weights,
+    "geometry": geometry.geometry,
+    "policy": policy.policy,
+    "visits": visits.visits,
+    "replay": replay.replay,
 }
+ON_REQUEST = {"optimal", "replay"}  # each takes seconds, so they are drawn only with --kind
 UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 FRAME_MILLISECONDS = 50
 FRAME_DPI = 80
@@ -88,7 +97,7 @@ def plots(
 
 
 def _usual_kinds(stored: Stored) -> list[str]:
-    unasked = {*values.ON_REQUEST, *(() if curves.weights_grow(stored) else ["weight_norm"])}
+    unasked = {*ON_REQUEST, *(() if curves.weights_grow(stored) else ["weight_norm"])}
     return [kind for kind in KINDS if kind not in unasked]
 
 

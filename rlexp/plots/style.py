@@ -2,20 +2,23 @@
 
 import io
 import textwrap
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart; the faintest come last.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+# Okabe and Ito's colours, which colour-blind readers can tell apart, without the faint yellow.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 ORDERED = "viridis"  # the colour map for values that have an order
 GREY = "#555555"  # for notes and reference lines
 PANEL = (5.6, 3.6)  # inches
 DPI = 150
+T = TypeVar("T")
 
 STYLE: dict[str, Any] = {
     "font.size": 9,
@@ -67,6 +70,12 @@ def literal(text: str, width: int | None = None) -> str:
     return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
 
 
+def thinned(items: Sequence[T], most: int) -> list[T]:
+    """Evenly, from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[place] for place in places]
+
+
 def new_figure(
     rows: int = 1,
     columns: int = 1,
@@ -81,6 +90,17 @@ def new_figure(
     """
     figure = blank_figure(panel[0] * columns, panel[1] * rows, title)
     return figure, list(figure.subplots(rows, columns, squeeze=False, **subplots).flat)
+
+
+def panel_grid(
+    count: int, panel: tuple[float, float], widest: int = 3, **keywords: Any
+) -> tuple[Figure, list[Axes]]:
+    """So many panels, in rows that are as even as can be. Keywords go to `new_figure`."""
+    rows = -(-count // widest)
+    figure, axes = new_figure(rows, -(-count // rows), panel=panel, **keywords)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
 
 
 def blank_figure(width: float, height: float, title: str = "") -> Figure:

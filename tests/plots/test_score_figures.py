@@ -210,3 +210,21 @@ def test_a_figure_has_the_same_bytes_on_any_day(walk, monkeypatch, file_format):
 def test_bad_options_get_a_clear_error(walk, options, said):
     with pytest.raises(rlexp.InputError, match=said):
         walk.plot(**options)
+
+
+def test_two_discounts_share_their_curves_and_a_floor_of_zero_is_named_below_a_log_axis(run):
+    agent = {"name": "td", "alpha": 0.1, "expected": True, "gamma": [0.5, 0.9]}
+    results = run({"env": "baird", "agent": agent, "runs": 1, "steps": 200})
+    (figure,) = results.figures("curves").values()
+    assert legend(figure) == ["gamma 0.5", "gamma 0.9"]
+    assert figure.axes[0].get_yscale() == "log"
+    assert "Off the scale, at 0: best possible" in words(figure)
+
+
+def test_positive_returns_keep_a_linear_axis(run):
+    steps = [[0, 0, "end", 1, 1], [0, 1, "end", 1, 100]]
+    env = {"name": "mdp", "start": [1], "transitions": steps}
+    agent = {"name": "sarsa", "alpha": 0.1, "epsilon": 1}
+    (axes,) = run({"env": env, "agent": agent, "runs": 1, "episodes": 30}).plot().axes
+    assert set(axes.lines[0].get_ydata()) == {1, 100}
+    assert axes.get_yscale() == "linear"

@@ -4,9 +4,8 @@ from pytest import approx
 
 import rlexp
 from rlexp.core.errors import InputError
-from rlexp.plots.kinds import plots, render
+from rlexp.plots.kinds import KINDS, ON_REQUEST, plots, render
 from rlexp.plots.options import Options
-from rlexp.plots.values.kinds import KINDS, ON_REQUEST
 from rlexp.results.stored import Stored
 
 CAR = {
@@ -48,7 +47,7 @@ def car(tmp_path_factory):
 def test_only_the_kinds_that_fit_are_offered(car):
     stored = Stored.open(car.path)
     fitting = {name for name, kind in KINDS.items() if list(kind(stored, Options()))}
-    assert fitting - ON_REQUEST == {"surface", "snapshots", "visits"}
+    assert fitting - ON_REQUEST == {"curves", "sensitivity", "surface", "snapshots", "visits"}
     assert fitting >= ON_REQUEST
 
 

@@ -15,7 +15,9 @@ from rlexp.core.arrays import Floats
 from rlexp.plots.style import COLOURS, GREY, literal
 
 MOST_LINES = 10
-WIDE = 50  # a ratio between values that calls for a log axis
+WIDE = 15  # a ratio between values that calls for a log axis
+MOST_DECADES = 8  # that a log axis reaches below 1; errors that shrink further run off it
+EARNINGS = ("return", "reward", "average_reward")
 METRICS = {
     "steps": "Steps per episode",
     "return": "Return per episode",
@@ -32,8 +34,8 @@ DIVERGED: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 6, "ma
 
 
 def line_style(place: int) -> dict[str, Any]:
-    """Dashes take over from the last colour, a yellow too faint for a line."""
-    lap, colour = divmod(place, len(COLOURS) - 1)
+    """Dashes take over from the last colour."""
+    lap, colour = divmod(place, len(COLOURS))
     return {"color": COLOURS[colour], "linestyle": ("-", "--", ":")[lap % 3]}
 
 
@@ -51,19 +53,22 @@ def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
     figure.legend(handles=keys, loc="outside right center")
 
 
-def scale_scores(
-    axes: Axes, means: Floats, around: Floats, log: bool = False, along: str = "y"
-) -> None:
-    """Fit an axis to the means and what is around them. It is logarithmic if they span decades."""
+def scale_scores(axes: Axes, means: Floats, around: Floats, metric: str, along: str = "y") -> None:
+    """Fit an axis to the means and what is around them.
+
+    It is logarithmic for steps, and for costs and errors that span a wide range. Not so for
+    positive earnings, where that would magnify the first stumbles and flatten the outcome.
+    """
     means, around = means[np.isfinite(means)], around[np.isfinite(around)]
     axis, sizes = getattr(axes, f"{along}axis"), abs(means[means != 0])
     if not len(means):
         axis.set_ticks([])
         return
     low, high = (extreme([*means, *around]) for extreme in (min, max))
-    one_sign = len(sizes) and (means.min() >= 0 or means.max() < 0)
-    if one_sign and (log or sizes.max() > WIDE * sizes.min()):
-        nearest, sign = sizes.min(), 1 if means.max() > 0 else -1
+    costs = len(sizes) and (means.max() < 0 if metric in EARNINGS else means.min() >= 0)
+    if costs and (metric == "steps" or sizes.max() > WIDE * sizes.min()):
+        nearest = max(sizes.min(), min(sizes.max(), 1) / 10**MOST_DECADES)
+        sign = 1 if means.max() > 0 else -1
         if sign > 0:
             axes.set(**{f"{along}scale": "log"})
             low = max(low, nearest / 2)  # an interval may reach below zero

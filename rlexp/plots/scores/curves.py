@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from rlexp.analysis.curves import Curve, curve
 from rlexp.analysis.floors import floors
-from rlexp.analysis.summary import Summary
+from rlexp.analysis.notes import growing_norm
+from rlexp.analysis.summary import Summary, summarize
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import bands
@@ -31,14 +32,13 @@ from rlexp.plots.style import add_note, new_figure
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
-GROWTH = 1.5  # the last tenth's mean over the whole run's; steady growth makes it 1.9
 REWARDS = {"reward", "average_reward"}
 MOST_LEVELS = 6
 LEVEL_DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5), (10, 2), (6, 2, 1, 2, 1, 2))
 
 
 def curves(stored: Stored, options: Options) -> Iterator[Plot]:
-    for group in groups(stored):
+    for group in groups(stored, overlaid=MOST_LINES):
         yield _plot("curves", group, group.first.metric, options)
 
 
@@ -51,14 +51,7 @@ def weight_norm(stored: Stored, options: Options) -> Iterator[Plot]:
 
 
 def weights_grow(stored: Stored) -> bool:
-    """Whether some configuration's weights diverged, or typically have not levelled off."""
-    for record in stored.records:
-        runs = [run for run in stored.receipts(record).values() if "weight_norm" in run.scores]
-        if runs:
-            whole, final = np.median([run.scores["weight_norm"] for run in runs], axis=0)
-            if any(run.diverged for run in runs) or final > GROWTH * whole:
-                return True
-    return False
+    return any(one.diverged or growing_norm(stored, one.record) for one in summarize(stored))
 
 
 def _recorded(column: str, stored: Stored, options: Options) -> Iterator[Plot]:
@@ -66,7 +59,7 @@ def _recorded(column: str, stored: Stored, options: Options) -> Iterator[Plot]:
         runs = stored.receipts(summary.record).values()
         return any(not math.isnan(run.scores.get(column, [math.nan])[0]) for run in runs)
 
-    for group in groups(stored):
+    for group in groups(stored, overlaid=MOST_LINES):
         if (fitting := group.having(has_column)).summaries:
             yield _plot(column, fitting, column, options)
 
@@ -97,15 +90,18 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
     means, *edges = np.concatenate(spreads, 1)
     levels = _levels(group, [summary.record for summary in shown], column)
     around = np.concatenate([*edges, list(levels)])
-    scale_scores(axes, means, around, log=column == "steps")
-    keys += [_draw_level(axes, place, *level) for place, level in enumerate(levels.items())]
+    scale_scores(axes, means, around, column)
+    low, high = axes.get_ylim()
+    within = [at for at in levels if axes.get_yscale() == "linear" or low <= at <= high]
+    keys += [_draw_level(axes, place, at, levels[at]) for place, at in enumerate(within)]
+    beyond = [f"Off the scale, at {at:.4g}: {levels[at]}." for at in levels if at not in within]
     axes.set(xlabel=runs.unit.removesuffix("s").capitalize(), ylabel=METRICS[column])
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_xlim(0, max(axes.get_xlim()[1], 1))
     axes.grid()
     add_legend(figure, keys)
-    add_note(figure, sentences(note, *_reading(runs, options, ragged)))
+    add_note(figure, sentences(note, *_reading(runs, options, ragged), *beyond))
     return figure
 
 
@@ -158,8 +154,5 @@ def _levels(group: Group, records: list[Record], column: str) -> dict[float, str
 
 def _draw_level(axes: Axes, place: int, level: float, name: str) -> Line2D:
     style: dict[str, Any] = {"color": "black", "linewidth": 0.9, "dashes": LEVEL_DASHES[place]}
-    low, high = axes.get_ylim()
-    if axes.get_yscale() != "linear" and not low <= level <= high:
-        return key(f"{name}: {level:.4g} (off the scale)", linestyle="")
     axes.axhline(level, **style)
     return key(f"{name}: {level:.4g}", **style)

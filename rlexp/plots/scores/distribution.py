@@ -36,7 +36,7 @@ def _draw(group: Group, shown: list[Summary], note: str) -> Figure:
         for place, summary in enumerate(shown):
             _draw_runs(axes, place, summary.scores[by])
         scores = np.concatenate([summary.scores[by] for summary in shown])
-        scale_scores(axes, scores, scores, along="x")
+        scale_scores(axes, scores, scores, group.first.metric, along="x")
         axes.set(title=period.capitalize(), xlabel=METRICS[group.first.metric])
         axes.grid(axis="x")
     labels = [literal(_label(group, summary), 30) for summary in shown]

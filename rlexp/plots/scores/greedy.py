@@ -53,7 +53,7 @@ def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Fi
         spreads.append(bands.draw_bars(axes, x, samples, options.band, **style))
         keys.append(shared.key(group.label(summary), **style))
     means, *edges = np.concatenate(spreads, 1)
-    shared.scale_scores(axes, means, np.concatenate(edges), log=group.first.metric == "steps")
+    shared.scale_scores(axes, means, np.concatenate(edges), group.first.metric)
     ticks = range(len(moments) - 1, -1, -1 - (len(moments) - 1) // MOST_TICKS)
     axes.set_xticks(ticks, [f"{moments[at].number:,}\n{moments[at].unit}" for at in ticks])
     axes.set(xlim=(-0.5, len(moments) - 0.5), xlabel="After learning for")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from rlexp.analysis.contenders import contenders, identity
+from rlexp.analysis.notes import unfinished
 from rlexp.analysis.summary import Summary, ranked, summarize
 from rlexp.plots.options import stem
 from rlexp.results.records import Record, comparable, grouped, naming_keys, varying_keys
@@ -51,9 +52,7 @@ class Group:
         return replace(self, summaries=list(filter(fits, self.summaries)))
 
     def unfinished(self) -> str:
-        done = sum(len(self.stored.receipts(record)) for record in self.stored.records)
-        asked = sum(record.runs for record in self.stored.records)
-        return f"Unfinished: {done:,} of {asked:,} runs are there." * (done < asked)
+        return unfinished(self.stored)
 
     def at_most(self, most: int) -> tuple[list[Summary], str]:
         """All the summaries if they are few enough; or else the best, and a sentence to say so."""
@@ -71,14 +70,22 @@ class Group:
         return shown, note
 
 
-def groups(stored: Stored) -> Iterator[Group]:
-    questions = comparable(stored.records)
+def groups(stored: Stored, overlaid: int = 0) -> Iterator[Group]:
+    """Up to `overlaid` configurations share a group even if they predict different values, as
+    with two policies or discounts. A figure may ask for that if it ranks none of them.
+    """
+    few = len(stored.records) <= overlaid
+    questions = grouped(stored.records, _axes) if few else comparable(stored.records)
     keys = _keys_between(stored.records, questions) if len(questions) > 1 else []
     several_metrics = len({record.metric for record in stored.records}) > 1
     for records in questions:
         words = [records[0].title(keys)] * bool(keys) + [records[0].metric] * several_metrics
         if started := [summary for summary in summarize(stored, records) if summary.runs]:
             yield Group(stored.only(records), started, ", ".join(words))
+
+
+def _axes(record: Record) -> str:
+    return repr((record.settings["env"], record.budget, record.metric))
 
 
 def _keys_between(records: Sequence[Record], questions: list[list[Record]]) -> list[str]:

@@ -86,7 +86,10 @@ def _draw_panel(
 
     across, up = ([literal(text) for text in ticks.values()] for ticks in (columns, rows))
     kept = sweeps.spaced_ticks(np.arange(len(across), dtype=float), across, room)
-    axes.set_xticks(kept, [across[tick] for tick in kept])
+    if len(kept) < len(across) <= MOST_ROWS:  # slanted, every column has its label
+        axes.set_xticks(range(len(across)), across, rotation=40, ha="right", rotation_mode="anchor")
+    else:
+        axes.set_xticks(kept, [across[tick] for tick in kept])
     every = 1 + (len(up) - 1) // MOST_ROWS
     axes.set_yticks(range(0, len(up), every), up[::every])
     axes.set(xlabel=sweeps.key_name(x), ylabel=sweeps.key_name(y))

@@ -18,7 +18,7 @@ from rlexp.plots.scores import axes as shared
 from rlexp.plots.scores import bands, sweeps
 from rlexp.plots.scores.groups import groups, sentences
 from rlexp.plots.scores.sweeps import Sweep
-from rlexp.plots.style import ORDERED, add_note, literal
+from rlexp.plots.style import ORDERED, add_note, literal, thinned
 from rlexp.results.stored import Stored
 
 FEW_LINES = 6  # that share a panel, however many keys tell them apart
@@ -59,7 +59,7 @@ def _draw(sweep: Sweep, by: By, band: str) -> Figure:
             axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, {shared.PERIODS[by]}")
 
     means, *edges = np.concatenate(spreads, 1)
-    _scale_y(grid[0], means.clip(*limits), np.concatenate(edges).clip(*limits))
+    _scale_y(grid[0], means.clip(*limits), np.concatenate(edges).clip(*limits), group.first.metric)
     keys = [shared.key(title, **style) for title, style in styles.items()]
     keys += [shared.key(name, **_mark(name, group.first.maximize)) for name in sorted(marks)]
     shared.add_legend(figure, keys)
@@ -76,11 +76,11 @@ def _line_styles(sweep: Sweep, keys: list[str]) -> tuple[dict[str, dict[str, Any
     titles = list(dict.fromkeys(record.title(keys) for record in records))
     count = min(len(titles), shared.MOST_LINES)
     styles = {}
-    for place, pick in enumerate(np.linspace(0, len(titles) - 1, count).round().astype(int)):
+    for place, title in enumerate(thinned(titles, count)):
         style = shared.line_style(place)
         if ordered and count > 3:
             style = {"color": colormaps[ORDERED](0.9 * place / (count - 1))}
-        styles[titles[pick]] = style | {"marker": shared.MARKERS[place], "markersize": 3.5}
+        styles[title] = style | {"marker": shared.MARKERS[place], "markersize": 3.5}
     return styles, f"Shown: {count} of {len(titles):,} lines." * (count < len(titles))
 
 
@@ -147,12 +147,12 @@ def _mark_missing(
     return names
 
 
-def _scale_y(axes: Axes, means: Floats, edges: Floats) -> None:
+def _scale_y(axes: Axes, means: Floats, edges: Floats, metric: str) -> None:
     """A very wide interval runs off the panel, so that it does not flatten the lines."""
     if len(scored := means[np.isfinite(means)]):
         margin = max(np.ptp(scored) / 2, abs(scored).max() / 5)
         edges = edges.clip(scored.min() - margin, scored.max() + margin)
-    shared.scale_scores(axes, means, edges)
+    shared.scale_scores(axes, means, edges, metric)
 
 
 def _scale_x(axes: Axes, x: str, panel: list[Summary], room: int) -> None:

@@ -13,7 +13,7 @@ from rlexp.analysis.step_sizes import ALPHA
 from rlexp.analysis.summary import By, Summary, ranked
 from rlexp.core.arrays import Floats
 from rlexp.plots.scores.groups import Group
-from rlexp.plots.style import PANEL, literal, new_figure
+from rlexp.plots.style import PANEL, literal, panel_grid
 from rlexp.results.records import Record
 
 MOST_PANELS = 12
@@ -90,15 +90,11 @@ def panels(
 
 
 def panel_figure(title: str, titles: Sequence[str], **subplots: Any) -> tuple[Figure, list[Axes]]:
-    columns = len(titles) if len(titles) <= 3 else 2 if len(titles) == 4 else 3
-    rows = math.ceil(len(titles) / columns)
-    size = PANEL if len(titles) == 1 else (3.6, 3.6 if rows == 1 else 2.9)
-    figure, grid = new_figure(rows, columns, title=title, panel=size, **subplots)
-    for spare in grid[len(titles) :]:
-        spare.remove()
-    for axes, words in zip(grid, titles, strict=False):
+    size = PANEL if len(titles) == 1 else (3.6, 3.6 if len(titles) <= 3 else 2.9)
+    figure, grid = panel_grid(len(titles), size, title=title, **subplots)
+    for axes, words in zip(grid, titles, strict=True):
         axes.set_title(literal(words, 42))
-    return figure, grid[: len(titles)]
+    return figure, grid
 
 
 def spaced_ticks(places: Floats, labels: Sequence[str], room: float) -> list[int]:
@@ -118,6 +114,6 @@ def score_limits(scores: Floats, maximize: bool) -> tuple[float, float]:
     if len(losses) > 3:
         best = losses.min()
         reach = max(3 * (np.quantile(losses, 0.5, method="lower") - best), abs(best) / 2)
-        if reach and losses.max() > best + 1.5 * reach:
+        if reach and losses.max() > best + 3 * reach:
             worst = best + reach
     return (-worst, math.inf) if maximize else (-math.inf, worst)

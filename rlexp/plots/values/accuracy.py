@@ -12,15 +12,9 @@ from rlexp.analysis.fits import Limit, fits_of, solves_quickly
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.plots.options import Options
-from rlexp.plots.style import COLOURS, GREY, literal
+from rlexp.plots.style import COLOURS, GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
-from rlexp.plots.values.panels import (
-    distinct_colours,
-    entitle,
-    leave_blank,
-    panel_grid,
-    shared_legend,
-)
+from rlexp.plots.values.panels import distinct_colours, entitle, leave_blank, shared_legend
 from rlexp.problem.prediction import PredictionTask
 
 SHARE, SHARE_EDGE = "#E8E8E8", "#BBBBBB"
@@ -105,7 +99,7 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionTask, estimate: Floa
         axes.plot(states, truth.values[0], color="black", label="true", **true_style)
         axes.plot(states, estimate[0], color=COLOURS[0], label="learned", **learned_style)
         if limit := _limit(learned):
-            values = _values(learned, task, limit.weights)[0]
+            values = np.where(share > 0, _values(learned, task, limit.weights)[0], np.nan)
             axes.plot(states, values, color=COLOURS[1], label="exact limit", **limit_style)
     kind = "differential value" if task.gamma is None else "value"
     axes.set(xlabel="state", ylabel="action value" if task.action_values else kind)

@@ -1,13 +1,13 @@
 """What a configuration's runs learned, and which few configurations a figure has room for."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-import numpy as np
 from matplotlib.figure import Figure
 
+from rlexp.analysis.contenders import identity
 from rlexp.analysis.summary import ranked, summarize
 from rlexp.assembly import build
 from rlexp.assembly.config import Config
@@ -15,13 +15,12 @@ from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.plots.options import Options, Plot, stem
-from rlexp.plots.style import add_note
+from rlexp.plots.style import add_note, thinned
 from rlexp.problem.problem import Problem
 from rlexp.results.records import Record, comparable, grouped, naming_keys
 from rlexp.results.revive import revive
 from rlexp.results.stored import Stored
 
-T = TypeVar("T")
 HUGE = 1e100  # past this, sums of weights and the scaling of axes may overflow
 
 
@@ -84,11 +83,6 @@ def drawable(weights: Floats) -> Floats | None:
     return weights if (abs(weights) < HUGE).all() else None
 
 
-def thinned(items: Sequence[T], most: int) -> list[T]:
-    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
-    return [items[place] for place in places]
-
-
 @dataclass(frozen=True)
 class Gallery:
     """A kind of figure that shows a task's best few configurations side by side.
@@ -142,7 +136,7 @@ def _best_few(stored: Stored, every: list[Learned], most: int) -> list[Learned]:
     for group in comparable(learned.record for learned in every):
         order = [summary.record for summary in ranked(summarize(stored, group), "mean")]
         ranks = {record: rank for rank, record in enumerate(order)}
-        methods = grouped(order, lambda r: (r.label, r.flat["agent.name"], r.flat["features.name"]))
+        methods = grouped(order, identity)
         places |= {r: (turn, ranks[r]) for method in methods for turn, r in enumerate(method)}
     chosen = sorted(places, key=places.__getitem__)[:most]
     return [learned for learned in every if learned.record in chosen]

@@ -1,4 +1,4 @@
-"""Laying panels out, and the marks that several kinds of figure share."""
+"""The titles, legends and marks that several kinds of figure share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,22 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rlexp.core.arrays import Floats, Ints
-from rlexp.plots.style import COLOURS, GREY, literal, new_figure
+from rlexp.plots.style import COLOURS, GREY, literal
 
-DISTINCT = (*COLOURS[:7], "#8C510A", "#6A3D9A", "#999999")  # yellow is too faint for a line
+DISTINCT = (*COLOURS, "#8C510A", "#6A3D9A", "#999999")
 TIED = "#DDDDDD"
 TIE = 1e-9  # relative: action values this close are equal but for rounding
-
-
-def panel_grid(
-    count: int, panel: tuple[float, float], widest: int = 3, **subplots: Any
-) -> tuple[Figure, list[Axes]]:
-    """So many panels, in rows that are as even as can be."""
-    rows = -(-count // widest)
-    figure, axes = new_figure(rows, -(-count // rows), panel=panel, **subplots)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
 
 
 def entitle(axes: Axes, *lines: str, width: int = 42) -> None:

@@ -15,16 +15,9 @@ from rlexp.core.errors import InputError
 from rlexp.envs.continuing import PAYMENTS, AccessControl
 from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot
-from rlexp.plots.style import COLOURS, new_figure
+from rlexp.plots.style import COLOURS, new_figure, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
-from rlexp.plots.values.panels import (
-    TIED,
-    best_actions,
-    entitle,
-    leave_blank,
-    panel_grid,
-    shared_legend,
-)
+from rlexp.plots.values.panels import TIED, best_actions, entitle, leave_blank, shared_legend
 from rlexp.plots.values.preferences import preferences
 from rlexp.plots.values.slices import MAP, Slice
 from rlexp.results.stored import Stored
@@ -64,7 +57,7 @@ def _draw_maps(shown: list[Learned], options: Options) -> Figure:
     rows, columns = shown[0].env.space.grid
     wide = columns > 1.5 * rows
     size = (5.6, 4.4 * rows / columns + 0.9) if wide else (3.7, 3.2)
-    figure, axes = panel_grid(len(panels), size, 2 if wide else 3)
+    figure, axes = panel_grid(len(panels), size, 1 if wide else 3)
     for one, (title, learned, q) in zip(axes, panels, strict=True):
         entitle(one, title)
         if q is None:
@@ -142,8 +135,7 @@ maps = Gallery(
 queue = Gallery(
     "policy",
     "the customers that run {run} accepts (blue) and rejects (grey), and its best action's value. "
-    "Differential "
-    "values are defined only up to a constant, and many free servers are seldom seen.",
+    "Differential values are defined only up to a constant, and many free servers are seldom seen.",
     lambda learned: not learned.record.predicts and isinstance(learned.env, AccessControl),
     _draw_queue,
     most=3,

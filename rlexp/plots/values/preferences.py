@@ -11,16 +11,9 @@ from rlexp.core.errors import InputError
 from rlexp.exact.chains import Lookahead
 from rlexp.exact.mdp import MDP
 from rlexp.plots.options import Options
-from rlexp.plots.style import GREY, literal
+from rlexp.plots.style import GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
-from rlexp.plots.values.panels import (
-    TIED,
-    best_actions,
-    distinct_colours,
-    panel_grid,
-    preferred,
-    shared_legend,
-)
+from rlexp.plots.values.panels import TIED, best_actions, distinct_colours, preferred, shared_legend
 
 MOST_STATES, MOST_CHOICES = 100, 12
 

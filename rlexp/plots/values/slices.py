@@ -94,7 +94,7 @@ class Slice:
         axes.zaxis.set_major_locator(MaxNLocator(4))
         axes.set_zlabel(self.quantity, labelpad=-2)
         axes.tick_params(pad=-1, labelsize=7)
-        self._label(axes, ticks=3, pad=-2)
+        self._label(axes, ticks=3, pad=1)
 
     def policy_map(self, axes: Axes, q: Floats) -> None:
         names, choice = [*self.learned.env.actions, "tied"], preferred(q)

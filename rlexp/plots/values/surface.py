@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from rlexp.analysis.optima import near_optimum, suits_a_grid
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
-from rlexp.plots.style import blank_figure, literal
+from rlexp.plots.style import blank_figure, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
-from rlexp.plots.values.panels import entitle, leave_blank, panel_grid, shared_legend
+from rlexp.plots.values.panels import entitle, leave_blank, shared_legend
 from rlexp.plots.values.slices import POINTS, Slice, has_surface, is_bounded
 from rlexp.results.stored import Stored
 

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from rlexp.analysis.fits import starting_weights
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options
+from rlexp.plots.style import panel_grid
 from rlexp.plots.values.learned import Gallery, Learned, drawable
-from rlexp.plots.values.panels import distinct_colours, entitle, panel_grid
+from rlexp.plots.values.panels import distinct_colours, entitle
 from rlexp.problem.problem import Unit
 
 MOST_LINES = 10
@@ -55,8 +57,10 @@ def _lines(axes: Axes, learned: Learned) -> None:
     for index in drawn:
         alike.setdefault(np.char.mod("%.6g", weights[:, index]).tobytes(), []).append(int(index))
     marker = "." if len(times) < 12 else ""
-    for group, colour in zip(alike.values(), distinct_colours(len(alike)), strict=True):
-        axes.plot(times, weights[:, group[0]], color=colour, marker=marker, label=_label(group))
+    colours = dict(zip(drawn, distinct_colours(len(drawn)), strict=True))
+    for first, *others in alike.values():
+        label = _label([first, *others])
+        axes.plot(times, weights[:, first], color=colours[first], marker=marker, label=label)
     if abs(weights).max() > EXPLOSION * size:
         axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(size)))
     count = weights.shape[1]
@@ -67,6 +71,7 @@ def _lines(axes: Axes, learned: Learned) -> None:
         f"diverged after {unit[:-1]} {times[-1]:,}" if learned.diverged(learned.run) else "",
     )
     axes.set(xlabel=unit, ylabel="weight")
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     axes.grid(axis="y")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1.2, labelspacing=0.25)
 
