@@ -97,8 +97,12 @@ def plots(
 
 
 def _usual_kinds(stored: Stored) -> list[str]:
-    unasked = {*ON_REQUEST, *(() if curves.weights_grow(stored) else ["weight_norm"])}
-    return [kind for kind in KINDS if kind not in unasked]
+    left_out = set(ON_REQUEST)
+    if not curves.weights_grow(stored):
+        left_out.add("weight_norm")
+    if len(metrics := {record.metric for record in stored.records}) == 1:
+        left_out |= metrics  # a kind that is named for the metric would repeat `curves`
+    return [kind for kind in KINDS if kind not in left_out]
 
 
 def _in_style(draw: Callable[[], Figure]) -> Figure:

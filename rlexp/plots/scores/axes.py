@@ -16,7 +16,6 @@ from rlexp.plots.style import COLOURS, GREY, literal
 
 MOST_LINES = 10
 WIDE = 15  # a ratio between values that calls for a log axis
-MOST_DECADES = 8  # that a log axis reaches below 1; errors that shrink further run off it
 EARNINGS = ("return", "reward", "average_reward")
 METRICS = {
     "steps": "Steps per episode",
@@ -67,8 +66,7 @@ def scale_scores(axes: Axes, means: Floats, around: Floats, metric: str, along: 
     low, high = (extreme([*means, *around]) for extreme in (min, max))
     costs = len(sizes) and (means.max() < 0 if metric in EARNINGS else means.min() >= 0)
     if costs and (metric == "steps" or sizes.max() > WIDE * sizes.min()):
-        nearest = max(sizes.min(), min(sizes.max(), 1) / 10**MOST_DECADES)
-        sign = 1 if means.max() > 0 else -1
+        nearest, sign = sizes.min(), 1 if means.max() > 0 else -1
         if sign > 0:
             axes.set(**{f"{along}scale": "log"})
             low = max(low, nearest / 2)  # an interval may reach below zero

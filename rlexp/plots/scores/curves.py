@@ -33,6 +33,7 @@ from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
 REWARDS = {"reward", "average_reward"}
+NEGLIGIBLE = 1e-8  # of a curve's start; below it, an error runs off the axis
 MOST_LEVELS = 6
 LEVEL_DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5), (10, 2), (6, 2, 1, 2, 1, 2))
 
@@ -90,7 +91,8 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
     means, *edges = np.concatenate(spreads, 1)
     levels = _levels(group, [summary.record for summary in shown], column)
     around = np.concatenate([*edges, list(levels)])
-    scale_scores(axes, means, around, column)
+    least = NEGLIGIBLE * means[:1].sum()
+    scale_scores(axes, np.where((means > 0) & (means < least), least, means), around, column)
     low, high = axes.get_ylim()
     within = [at for at in levels if axes.get_yscale() == "linear" or low <= at <= high]
     keys += [_draw_level(axes, place, at, levels[at]) for place, at in enumerate(within)]

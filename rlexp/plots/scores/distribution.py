@@ -19,7 +19,7 @@ MARKS = "Each dot is a run; a box spans the quartiles, with a line at the median
 
 
 def distribution(stored: Stored, options: Options) -> Iterator[Plot]:
-    for group in groups(stored):
+    for group in groups(stored, overlaid=MOST_LINES):
         if any(np.isfinite(summary.scores["mean"]).sum() > 1 for summary in group.summaries):
             shown, choice = group.at_most(MOST_LINES)
             unscored = any(np.isnan(summary.scores["mean"]).any() for summary in shown)
@@ -36,6 +36,7 @@ def _draw(group: Group, shown: list[Summary], note: str) -> Figure:
         for place, summary in enumerate(shown):
             _draw_runs(axes, place, summary.scores[by])
         scores = np.concatenate([summary.scores[by] for summary in shown])
+        axes.locator_params("x", nbins=5)
         scale_scores(axes, scores, scores, group.first.metric, along="x")
         axes.set(title=period.capitalize(), xlabel=METRICS[group.first.metric])
         axes.grid(axis="x")

@@ -60,6 +60,7 @@ def _draw(sweep: Sweep, by: By, band: str) -> Figure:
 
     means, *edges = np.concatenate(spreads, 1)
     _scale_y(grid[0], means.clip(*limits), np.concatenate(edges).clip(*limits), group.first.metric)
+    grid[0].set_ylim(*np.clip(grid[0].get_ylim(), *limits))  # so that a marked point is not seen
     keys = [shared.key(title, **style) for title, style in styles.items()]
     keys += [shared.key(name, **_mark(name, group.first.maximize)) for name in sorted(marks)]
     shared.add_legend(figure, keys)

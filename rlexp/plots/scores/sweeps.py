@@ -115,5 +115,5 @@ def score_limits(scores: Floats, maximize: bool) -> tuple[float, float]:
         best = losses.min()
         reach = max(3 * (np.quantile(losses, 0.5, method="lower") - best), abs(best) / 2)
         if reach and losses.max() > best + 3 * reach:
-            worst = best + reach
+            worst = best + 1.5 * reach
     return (-worst, math.inf) if maximize else (-math.inf, worst)

@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from rlexp.analysis.optima import optimal_action_values
-from rlexp.core.arrays import Floats
+from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.continuing import PAYMENTS, AccessControl
 from rlexp.exact.chains import Chain
@@ -58,28 +58,36 @@ def _draw_maps(shown: list[Learned], options: Options) -> Figure:
     wide = columns > 1.5 * rows
     size = (5.6, 4.4 * rows / columns + 0.9) if wide else (3.7, 3.2)
     figure, axes = panel_grid(len(panels), size, 1 if wide else 3)
+    values = [q.max(0)[_occupied(learned)] for _, learned, q in panels if q is not None]
+    scale = Normalize()
+    scale.autoscale(np.concatenate(values or [[0, 1]]))
     for one, (title, learned, q) in zip(axes, panels, strict=True):
         entitle(one, title)
         if q is None:
             leave_blank(one, f"run {options.run} diverged")
         else:
-            _map(figure, one, learned, q)
+            _map(figure, one, learned, q, scale)
     return figure
 
 
-def _map(figure: Figure, axes: Axes, learned: Learned, q: Floats) -> None:
-    mdp, shape = learned.env.mdp, learned.env.space.grid
+def _occupied(learned: Learned) -> Array:
+    """Whether a step can start from each state."""
+    mdp = learned.env.mdp
     assert mdp is not None
-    occupied = Chain(mdp, np.full((mdp.states, mdp.actions), 1 / mdp.actions)).reachable
+    return Chain(mdp, np.full((mdp.states, mdp.actions), 1 / mdp.actions)).reachable
+
+
+def _map(figure: Figure, axes: Axes, learned: Learned, q: Floats, scale: Normalize) -> None:
+    occupied, shape = _occupied(learned), learned.env.space.grid
     values = np.where(occupied, q.max(0), np.nan)
     axes.set_facecolor(TIED)
-    image = Slice(learned, (0, 1)).heat_map(axes, values.reshape(shape), aspect="equal")
+    image = Slice(learned, (0, 1)).heat_map(axes, values.reshape(shape), aspect="equal", norm=scale)
     figure.colorbar(image, label="value", shrink=0.85)
 
     action, state = (best_actions(q) * occupied).nonzero()
     row, column = np.unravel_index(state, shape)
     down, right = ARROW * _headings(learned)[:, action]
-    colours = np.where(Normalize()(values[state]) > 0.55, "black", "white")
+    colours = np.where(scale(values[state]) > 0.55, "black", "white")
     axes.quiver(column, row, right, down, color=colours.tolist(), **IN_CELLS, width=0.045)
 
 

@@ -12,12 +12,12 @@ from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
-from rlexp.plots.style import ORDERED, literal
+from rlexp.plots.style import ORDERED, literal, thinned
 from rlexp.plots.values.learned import Learned
 from rlexp.plots.values.panels import TIED, distinct_colours, preferred
 
 POINTS = 120  # across a continuous dimension
-FACETS = 30  # across a surface in 3-D
+FACETS = 40  # across a surface in 3-D
 MAP = ("row", "column")  # the dimensions of a grid world
 MOST_NAMED = 12  # actions in a legend
 
@@ -87,8 +87,10 @@ class Slice:
         return image
 
     def surface(self, axes: Any, z: Floats, **style: Any) -> None:
-        counts = {"rcount": FACETS, "ccount": FACETS}
-        axes.plot_surface(*self.mesh, z, cmap=ORDERED, lw=0, antialiased=False, **counts, **style)
+        # Thinned here: matplotlib's own thinning leaves ragged facets, on which it can overflow.
+        kept = np.ix_(*(thinned(range(points), FACETS + 1) for points in z.shape))
+        corners = (coordinate[kept] for coordinate in (*self.mesh, z))
+        axes.plot_surface(*corners, cmap=ORDERED, lw=0, antialiased=False, **style)
         axes.view_init(35, -55)
         axes.set_box_aspect((1, 1, 0.65), zoom=0.88)
         axes.zaxis.set_major_locator(MaxNLocator(4))

@@ -44,7 +44,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
     if images:
         seen = np.concatenate([image.get_array().compressed() for image in images])
         scale.vmin, scale.vmax = seen.min(), max(seen.max(), 10 * seen.min())
-        figure.colorbar(images[0], ax=[image.axes for image in images], label="visits a run")
+        figure.colorbar(images[0], ax=[image.axes for image in images], label="visits per run")
     return figure
 
 
@@ -54,7 +54,7 @@ def _map(axes: Axes, learned: Learned, visits: Floats, options: Options, scale: 
     if visits.ndim == 1:
         low, high = space.bounds[0] if space.grid else learned.problem.features.box[0]
         axes.stairs(visits, np.linspace(low, high, len(visits) + 1), fill=True)
-        axes.set(xlabel=literal(space.names[0]), ylabel="visits a run")
+        axes.set(xlabel=literal(space.names[0]), ylabel="visits per run")
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=bool(space.grid)))
         return []
     plane = Slice(learned, options.dims if space.grid else (0, 1))
