@@ -8,3 +8,4 @@ features: tabular
 agent: {name: differential_sarsa, alpha: 0.01, beta: 0.01, epsilon: 0.1}
 runs: 30
 steps: 400000
+record_every: 4000

@@ -11,11 +11,11 @@ env:
     - [1, 0, 2, 1, 0]
     - [2, 0, 0, 1, 1]
 features: tabular
-agent: {name: differential_sarsa, alpha: 0.1, beta: 0.02}
+agent: {name: differential_sarsa, alpha: 0.3, beta: 0.05, epsilon: 0}
 cases:
-  - {label: from TD errors}
   - {label: from rewards, agent: {average_from: reward}}
   - {label: "from rewards, unbiased", agent: {average_from: reward, unbiased: true}}
+  - {label: from TD errors}
 runs: 1  # nothing here is random
-steps: 400
+steps: 120
 metric: average_reward

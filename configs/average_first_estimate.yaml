@@ -11,3 +11,4 @@ agent:
   average_init: [-20, 0, 20]
 runs: 30
 steps: 50000
+record_every: 500

@@ -1,7 +1,7 @@
 description: >-
   Does emphasis make TD stable on Baird's example? This is Figure 11.6 of Sutton & Barto. Look for
-  expected updates swinging and then reaching zero error, and for sampled ones being too noisy to
-  follow them.
+  expected updates swinging and then settling, with zero error, and for sampled ones being too
+  noisy to follow them.
 env: baird
 features: baird
 agent: {name: etd, alpha: 0.03}

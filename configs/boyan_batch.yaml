@@ -1,7 +1,7 @@
 description: >-
   How much more does least squares get from the same episodes? The task is Boyan's chain (Boyan
-  1999), whose features can hold the true values. Look for batch Monte Carlo and LSTD staying below
-  their incremental kin, with no step size to tune.
+  1999), whose features can hold the true values. Look for batch Monte Carlo and LSTD, whose curves
+  all but coincide, staying below their incremental kin with no step size to tune.
 env: boyan_chain
 features: boyan
 cases:

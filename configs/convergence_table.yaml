@@ -5,8 +5,10 @@ description: >-
 env: {name: FrozenLake-v1, kwargs: {is_slippery: false}, from_table: true}
 agent: {name: [mc_control, sarsa, q_learning], gamma: 0.9, epsilon: 1, epsilon_end: 0}
 cases:
-  - {features: tabular, agent: {alpha: 0.05}}
-  - {features: {name: fourier, order: 2}, agent: {alpha: 0.03}}  # 9 features for 16 states
-  - {features: mlp, agent: {alpha: 0.003}}
+  - {label: tabular, features: tabular, agent: {alpha: 0.05}}
+  - label: linear
+    features: {name: fourier, order: 2}  # 9 features for 16 states
+    agent: {alpha: 0.03}
+  - {label: nonlinear, features: mlp, agent: {alpha: 0.003}}
 runs: 20
 episodes: 2000

@@ -1,7 +1,8 @@
 description: >-
   What explores Mountain Car better, random actions or optimism? See Sutton & Barto, Example 10.1.
   Every return is negative, so values that start at 0 are optimistic. Look for optimism reaching
-  the goal at once, while pessimistic runs stay in the valley with or without random actions.
+  the goal at once and pessimistic runs staying in the valley. Random actions add so little that
+  the curves of "optimism" and "both" coincide.
 env: mountain_car
 features: {name: tiles, tilings: 8, tiles: 8}
 agent: {name: sarsa, alpha: 0.5/8, gamma: 0.99}  # so that no return is below -100

@@ -1,7 +1,7 @@
 description: >-
   Which features suit Mountain Car: tiles, Fourier, radial or learned? See Sutton & Barto, Sections
   9.5 and 9.7. Look for the fixed features learning sooner than the network, which must find its
-  own.
+  own, and for tiles ending lowest.
 env: mountain_car
 agent: {name: sarsa, gamma: 0.99, n: 4, epsilon: 0.02}
 cases:

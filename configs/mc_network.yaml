@@ -1,7 +1,7 @@
 description: >-
   Can a small network learn Mountain Car online, with no replay? See Sutton & Barto, Section 9.7.
-  Look for most runs ending under 200 steps an episode, and for more spread between runs than
-  with tiles.
+  Look for most runs ending under 200 steps an episode, and for a few that do far
+  worse and raise the mean.
 env: mountain_car
 features: {name: mlp, layers: [32], activation: tanh}
 agent:

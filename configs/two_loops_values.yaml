@@ -1,7 +1,7 @@
 description: >-
   What are the differential values of always going left, or right? The example is from Alberta's
   CMPUT 397; `rlexp solve` gives the hub's action values, 0.4 and 1.4, or -1.8 and -0.8. Look for
-  differential TD learning each policy's values exactly.
+  differential TD learning the values exactly, in the loop that each policy visits.
 env: two_loops
 features: tabular
 agent:
