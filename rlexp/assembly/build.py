@@ -11,9 +11,10 @@ from rlexp.agents.prediction import Prediction
 from rlexp.assembly.catalogue import catalogue
 from rlexp.assembly.checks import check_environment, check_features
 from rlexp.assembly.config import Config, fingerprint
+from rlexp.assembly.plugins import Plugins
 from rlexp.core.arrays import Array
 from rlexp.core.clock import Clock
-from rlexp.core.parts import Attachment, Settings
+from rlexp.core.parts import Settings
 from rlexp.envs.base import Environment
 from rlexp.features.base import Features
 from rlexp.problem.policies import fixed_policy
@@ -21,7 +22,6 @@ from rlexp.problem.prediction import PredictionTask
 from rlexp.problem.problem import Problem
 
 T = TypeVar("T")
-Plugins = tuple[Attachment, ...]
 
 
 @lru_cache(maxsize=24)

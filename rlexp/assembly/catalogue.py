@@ -1,13 +1,14 @@
 """Every part that a spec can name. Built-in parts register exactly as a plugin's do."""
 
 from functools import cache
+from types import ModuleType
 from typing import Any, Literal
 
 from rlexp.agents import control, prediction
 from rlexp.agents.base import Agent
-from rlexp.assembly.plugins import load_plugins
+from rlexp.assembly.plugins import Plugins, load_plugins
 from rlexp.core.errors import InputError
-from rlexp.core.parts import Attachment, Part
+from rlexp.core.parts import Part
 from rlexp.envs import (
     acrobot,
     cart_pole,
@@ -35,11 +36,15 @@ BUILT_IN = (
 )
 
 
-@cache
-def catalogue(plugins: tuple[Attachment, ...] = ()) -> Catalogue:
+def catalogue(plugins: Plugins = ()) -> Catalogue:
     """The classes of parts, by kind and name."""
+    return _registered(load_plugins(plugins))
+
+
+@cache
+def _registered(plugins: tuple[ModuleType, ...]) -> Catalogue:
     parts: Catalogue = {kind: {} for kind in KINDS}
-    for module in (*BUILT_IN, *load_plugins(plugins)):
+    for module in (*BUILT_IN, *plugins):
         for part in vars(module).values():
             if isinstance(part, type) and issubclass(part, Part) and "name" in vars(part):
                 kind = kind_of(part)

@@ -12,6 +12,7 @@ from rlexp.problem.problem import Count
 
 # Raise this whenever a change alters any run's numbers, so that old runs are not reused.
 NUMERICS = 1
+HASH_DIGITS = 10
 
 
 def plain(value: Any) -> Any:
@@ -23,7 +24,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        is_table = isinstance(value, list) and value and isinstance(value[0], float | list | tuple)
+        return value if is_table else [plain(item) for item in value]  # tables may be large
     return value
 
 
@@ -66,7 +68,7 @@ class Config:
             re.sub(r"[^a-z0-9_.]+", "_", str(word).lower())[:30] for word in (*words, alpha)
         ]
         digest = hashlib.sha256(json.dumps(_set(self.settings), sort_keys=True).encode())
-        return "-".join([*filter(None, readable), digest.hexdigest()[:10]]).lstrip(".")
+        return "-".join([*filter(None, readable), digest.hexdigest()[:HASH_DIGITS]]).lstrip(".")
 
     @property
     def attachments(self) -> list[Attachment]:

@@ -5,13 +5,16 @@ machine, runs exactly the text that is in the run's identity.
 import importlib.util
 import sys
 import traceback
-from functools import cache
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
 from rlexp.core import limits
 from rlexp.core.errors import InputError, describe
 from rlexp.core.parts import Attachment
+
+Plugins = tuple[Attachment, ...]
+_loaded: dict[Plugins, tuple[ModuleType, ...]] = {(): ()}
 
 
 def attach(path: Path) -> Attachment:
@@ -49,23 +52,44 @@ def find_plugin(name: str, folder: Path) -> Attachment:
     return attach(path)
 
 
-@cache
-def load_plugins(sources: tuple[Attachment, ...]) -> tuple[ModuleType, ...]:
-    """Run the plugins in order. Each can import those before it by name."""
-    return tuple(_run(source) for source in sources)
+def load_plugins(sources: Plugins) -> tuple[ModuleType, ...]:
+    """Run the plugins in order. Each can import those before it by name.
+
+    They run again if other versions have run since, which have taken their place in `sys.modules`
+    and in Gymnasium's registry.
+    """
+    modules = _loaded.get(sources)
+    if modules is None or any(map(_is_displaced, modules)):
+        modules = _loaded[sources] = _run_all(sources)
+    return modules
 
 
-def _run(source: Attachment) -> ModuleType:
+def _is_displaced(module: ModuleType) -> bool:
+    present = getattr(sys.modules.get(module.__name__), "__rlexp_source__", None)
+    return bool(present != module.__rlexp_source__)
+
+
+def _run_all(sources: Plugins) -> tuple[ModuleType, ...]:
+    modules: dict[str, ModuleType] = {}
+    for source in dict.fromkeys(sources):
+        path = Path(source.path)
+        free = path.stem not in modules and _is_free(path.stem, path)
+        name = path.stem if free else f"rlexp_plugin_{source.digest[:12]}"
+        modules[name] = _run(source, name)
+    return tuple(modules.values())
+
+
+def _run(source: Attachment, name: str) -> ModuleType:
     path = Path(source.path)
     package = [folder.name for folder in path.parents if (folder / "__init__.py").is_file()]
-    name = path.stem if _is_free(path.stem, path) else f"rlexp_plugin_{source.digest[:12]}"
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(
         __file__=source.path, __package__=".".join(reversed(package)), __rlexp_source__=source
     )
     try:
-        exec(compile(source.content, source.path, "exec"), vars(module))
-    except Exception as error:
+        with redirect_stdout(sys.stderr):  # stdout is for results
+            exec(compile(source.content, source.path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
         del sys.modules[name]
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == source.path]

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that start-up is quick."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -11,19 +12,37 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads slow NumPy's import
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(50_000)  # imports make many objects and little garbage
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    from rlexp.cli.commands import app
+    interruptions: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        interruptions.append(number)
+        raise KeyboardInterrupt
 
     try:
-        app(prog_name="rlexp")
-    except RlexpError as error:
+        signal.signal(signal.SIGTERM, interrupt)
+        if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+            signal.signal(signal.SIGINT, interrupt)
+        _run_command()
+    except BaseException as error:
+        # An interrupted import may raise anything, and some versions of Typer exit with 1.
+        if interruptions or isinstance(error, KeyboardInterrupt):
+            sys.exit(INTERRUPTED)
+        if not isinstance(error, RlexpError):
+            raise
         print(*(f"error: {line}" for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
     finally:
-        gc.freeze()  # nothing is worth collecting on the way out
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # there is nothing left to stop
+        gc.freeze()  # nor anything worth collecting
+
+
+def _run_command() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads slow NumPy's import
+    gc.set_threshold(50_000)  # imports make many objects and little garbage
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", line_buffering=True)
+    from rlexp.cli.commands import app
+
+    app(prog_name="rlexp")

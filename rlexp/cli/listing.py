@@ -8,6 +8,7 @@ from rlexp.assembly.catalogue import Catalogue, catalogue
 from rlexp.assembly.plugins import find_plugin
 from rlexp.cli.terminal import print_table, say
 from rlexp.core.errors import InputError
+from rlexp.core.parts import Part
 from rlexp.results.folder import reporting_disk_errors
 from rlexp.spec import spelling
 from rlexp.spec.bundled import bundled_specs
@@ -19,22 +20,32 @@ def show(name: str | None, plugins: list[str]) -> None:
     if name is None:
         _show_all(parts)
         return
-    specs, described = bundled_specs(), False
-    for kind, by_name in parts.items():
-        if found := spelling.match(name, by_name):
-            say() if described else None
-            print(f"{found} ({kind})\n\n{about(by_name[found])}\n")
-            rows = parameter_rows(by_name[found].parameters())
-            print_table(COLUMNS, rows) if rows else say("It has no parameters.")
-            described = True
-    if found := spelling.match(name, specs):
-        print(
-            f"\n{found} (bundled spec)\n\n"[not described :] + specs[found].read_text("utf-8"),
-            end="",
-        )
-    elif not described:
+    specs = bundled_specs()
+    found: list[tuple[str, type[Part]]] = [
+        (kind, by_name[part])
+        for kind, by_name in parts.items()
+        if (part := spelling.match(name, by_name))
+    ]
+    spec = spelling.match(name, specs)
+    if not found and not spec:
         names = [*(part for by_name in parts.values() for part in by_name), *specs]
         raise InputError(f"nothing is called {name!r}; {spelling.suggestion(name, names)}")
+    for place, (kind, member) in enumerate(found):
+        if place:
+            say()
+        _describe(kind, member)
+    if spec:
+        if found:
+            say()
+        print(f"{spec} (bundled spec)\n\n{specs[spec].read_text('utf-8')}", end="")
+
+
+def _describe(kind: str, part: type[Part]) -> None:
+    print(f"{part.name} ({kind})\n\n{about(part)}\n")
+    if rows := parameter_rows(part.parameters()):
+        print_table(COLUMNS, rows)
+    else:
+        say("It has no parameters.")
 
 
 def _show_all(parts: Catalogue) -> None:

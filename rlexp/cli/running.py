@@ -47,7 +47,7 @@ class Request:
 
     def carry_out(self) -> None:
         spec = self._load()
-        out = self.out or default_folder(spec.name)
+        out = self.out.expanduser() if self.out else default_folder(spec.name)
         if self.dry_run:
             _show_plan(spec, out)
             return
@@ -88,7 +88,9 @@ class Request:
                 stored = running.run(spec)
         reused = sum(map(len, running.receipts.values())) - running.computed
         done = f"{running.computed:,} runs in {monotonic() - began:.1f} s"
-        return stored, done + f", {reused:,} reused" * bool(reused) + f". Results are in {out}"
+        if reused:
+            done += f", {reused:,} reused"
+        return stored, f"{done}. Results are in {out}"
 
 
 def _show_plan(spec: Spec, out: Path) -> None:

@@ -1,21 +1,25 @@
 """The experiments and configurations that `plot` and `report` are asked about."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from rlexp.analysis.notes import incomplete
 from rlexp.cli.terminal import advise
 from rlexp.core.errors import InputError
-from rlexp.results.stored import NothingSelected, Stored, experiments_in
+from rlexp.results.stored import Stored, experiments_in
+from rlexp.results.where import NothingSelected
 from rlexp.spec.overrides import parse_assignment
+
+VALUE = re.compile(r"\s*\[.*?\](?=\s*(?:,\s*\[|$))|[^,]+")  # a list in brackets is one value
 
 
 def selected(folder: Path, every: bool, where: list[str] | None) -> Iterator[Stored]:
     """Each experiment with finished runs that match. One that cannot be read spoils no other."""
-    conditions = {
-        key: [value.strip() for value in text.split(",")]
-        for _, key, text in (parse_assignment(condition, "--where") for condition in where or [])
-    }
+    conditions: dict[str, list[str]] = {}
+    for condition in where or []:
+        _, key, text = parse_assignment(condition, "--where")
+        conditions.setdefault(key, []).extend(value.strip() for value in VALUE.findall(text))
     refusals: list[InputError] = []
     found = False
     for path in experiments_in(folder):

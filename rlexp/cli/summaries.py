@@ -14,7 +14,8 @@ from rlexp.results.stored import Stored
 def print_summary(stored: Stored) -> None:
     keys = naming_keys(stored.records) or ["agent.name"]
     for place, group in enumerate(comparable(stored.records)):
-        say() if place else None
+        if place:
+            say()
         _print_scores(stored, summarize(stored, group), keys, numbered=False)
 
 

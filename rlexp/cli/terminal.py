@@ -1,5 +1,6 @@
 """Writing to the terminal. Results go to stdout; progress and advice go to stderr."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,11 +17,13 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    print(printable(text))
+    try:
+        print(printable(text))
+    except BrokenPipeError:  # a reader such as `head` has had enough; files must still be written
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def advise(lines: Iterable[str]) -> None:
-    sys.stdout.flush()
     for line in lines:
         print(printable(line), file=sys.stderr)
 

@@ -31,7 +31,7 @@ def check_spec(spec: Spec) -> None:
         try:
             (alone,) = Batch([Lane(small, 0)]).run()
             fault = next((how for how, run in _other_ways(small) if not _same(alone, run)), None)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise InputError(f"{config.name} fails: {describe(error)}") from error
         if fault:
             raise InputError(f"{config.name}: a run changes {fault}. {ADVICE}")

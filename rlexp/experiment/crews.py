@@ -16,6 +16,9 @@ from rlexp.experiment.planning import Job
 from rlexp.experiment.work import Finished, work_elsewhere, work_here
 from rlexp.results.folder import Folder
 
+STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+CAN_HOLD_SIGNALS = hasattr(signal, "pthread_sigmask")
+
 
 class Crew:
     """Works in this process, one job at a time."""
@@ -37,7 +40,7 @@ class Crew:
         future: Future[Finished] = Future()
         try:
             future.set_result(work_here(job, self.folder, report))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             future.set_exception(error)
         return future
 
@@ -66,7 +69,7 @@ class LocalCrew(Crew):
         )
 
     def submit(self, job: Job, slot: int) -> Future[Any]:
-        with _main_module_hidden():
+        with _main_module_hidden(), _signals_held():
             return self.pool.submit(_work, job, self.folder, slot)
 
     def close(self) -> None:
@@ -111,6 +114,8 @@ def _start_worker(progress: Any, listening: Connection, parents: Connection) -> 
     parents.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if CAN_HOLD_SIGNALS:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
     def quit_with_the_parent() -> None:
         with suppress(EOFError, OSError):
@@ -121,7 +126,23 @@ def _start_worker(progress: Any, listening: Connection, parents: Connection) -> 
 
 
 def _work(job: Job, folder: Folder, slot: int) -> Finished:
-    return work_here(job, folder, lambda progress: _progress.__setitem__(slot, progress))
+    def report(progress: float) -> None:
+        _progress[slot] = progress
+
+    return work_here(job, folder, report)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A new worker inherits this, so Ctrl-C cannot reach it before it is ready to ignore it."""
+    if not CAN_HOLD_SIGNALS:
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

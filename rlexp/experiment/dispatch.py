@@ -57,7 +57,7 @@ class Dispatch:
             finished = self.crew.collect(future)
         except (BrokenExecutor, CancelledError, DiskError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:  # a plugin may call sys.exit
             if len(apart := job.by_configuration()) > 1:  # find out whose fault it was
                 self.waiting += apart
                 return
@@ -67,7 +67,7 @@ class Dispatch:
         self.done += len(job.live)
 
 
-def _place(error: Exception, job: Job) -> str:
+def _place(error: BaseException, job: Job) -> str:
     """The last line of a plugin that the error passed through, here or in a worker."""
     lines = "".join(traceback.format_exception(error)).splitlines()
     paths = [plugin.path for plugin in job.live[0].config.plugins]

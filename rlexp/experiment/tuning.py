@@ -21,11 +21,11 @@ def _family(entry: Entry) -> str:
     return fingerprint(entry.config.settings | {"agent": entry.config.agent | {"alpha": None}})
 
 
-def _with_entries(spec: Spec, entries: list[Entry]) -> Spec:
+def _within_limits(entries: list[Entry]) -> list[Entry]:
     if len(entries) > limits.CONFIGURATIONS or sum(entry.runs for entry in entries) > limits.RUNS:
         limit = f"{limits.CONFIGURATIONS:,} configurations or {limits.RUNS:,} runs"
-        raise InputError(f"with more step sizes, the sweep would pass the limit of {limit}")
-    return replace(spec, entries=entries)
+        raise InputError(f"with these added runs, the sweep would pass the limit of {limit}")
+    return entries
 
 
 def spread_step_sizes(spec: Spec) -> Spec:
@@ -35,7 +35,7 @@ def spread_step_sizes(spec: Spec) -> Spec:
     for entry in spec.entries:
         alone = sizes[_family(entry)] == 1 and ALPHA in entry.written
         entries += map(entry.scaled, AROUND) if alone else [entry]
-    return _with_entries(spec, entries)
+    return replace(spec, entries=_within_limits(entries))
 
 
 def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | None) -> Stored:
@@ -46,14 +46,13 @@ def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | Non
         if not edges:
             break
         beyond = [entries[record.config].scaled(factor) for record, factor in edges]
-        spec = _with_entries(spec, spec.entries + beyond)
+        spec = replace(spec, entries=_within_limits(spec.entries + beyond))
         stored = session.run(spec)
     if not confirm:
         return stored
     entries = {entry.config.name: entry for entry in spec.entries}
     winners = [tuning.best.record.config for tuning in tunings(stored, by) if tuning.best]
-    repeats = [_on_fresh_seeds(entries[winner], confirm) for winner in winners]
-    _with_entries(spec, repeats)
+    repeats = _within_limits([_on_fresh_seeds(entries[winner], confirm) for winner in winners])
     return session.run(spec, list(zip(winners, repeats, strict=True)))
 
 

@@ -149,7 +149,18 @@ class Folder:
         self._write_json(self.path / INDEX, index)
 
     def _write_json(self, path: Path, value: Any) -> None:
-        self.write(path, json.dumps(value, indent=1).encode() + b"\n")
+        self.write(path, f"{_json(value)}\n".encode())
+
+
+def _json(value: Any, indent: str = "\n") -> str:
+    """One key a line. `json`'s own `indent` would give each number of a table a line, slowly."""
+    inner = indent + " "
+    if isinstance(value, dict) and value:
+        items = (f"{json.dumps(str(key))}: {_json(item, inner)}" for key, item in value.items())
+        return "{" + inner + f",{inner}".join(items) + indent + "}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[" + inner + f",{inner}".join(_json(item, inner) for item in value) + indent + "]"
+    return json.dumps(value)
 
 
 def _write_and_move(content: bytes | memoryview, partial: str, path: Path | str) -> None:

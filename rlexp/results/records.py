@@ -110,7 +110,7 @@ def varying_keys(records: Sequence[Record]) -> list[str]:
         rest = [other for other in keys if other != key]
         if len({tuple(map(record.cell, rest)) for record in records}) == len(records):
             keys = rest
-    return ["label"] * (len({record.label for record in records}) > 1) + keys
+    return ["label", *keys] if len({record.label for record in records}) > 1 else keys
 
 
 def swept_keys(records: Sequence[Record]) -> list[str]:

@@ -24,10 +24,10 @@ def scores(columns: dict[str, Array], budget_in_steps: bool) -> Scores:
         ends = np.arange(1, np.count_nonzero(counts) + 1)
     starts = np.concatenate([[0], ends[:-1]])
     last_tenth = np.maximum(ends - np.maximum(starts, ends[-1] * 9 // 10), 0)
+    counted = {metric: columns[metric][counts] for metric in metrics}
     return {
         metric: (_mean(values, ends - starts), _mean(values, last_tenth))
-        for metric in metrics
-        for values in [columns[metric][counts]]
+        for metric, values in counted.items()
     }
 
 

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from rlexp.assembly.config import HASH_DIGITS
 from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
 from rlexp.results.folder import INDEX, read_index
 from rlexp.results.records import Record, swept_keys
 from rlexp.results.run_files import Receipt, read_arrays, read_csv_bytes, read_run, run_path
-from rlexp.spec import spelling
+from rlexp.results.where import matching
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,16 +40,12 @@ class Stored:
         try:
             records = [Record(**stored) for stored in index["configurations"]]
             if every:
-                older = [
-                    json.loads(file.read_bytes()) for file in sorted(path.glob("*/config.json"))
-                ]
-                found = [Record(**stored) for stored in older if "settings" in stored]
-                by_name = {record.config: record for record in [*records, *found]}
+                by_name = {record.config: record for record in [*records, *_all_records(path)]}
                 by_name |= {record.config: record for record in records}
                 records = [_with_all_runs(path, record) for record in by_name.values()]
-        except (ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"a description in {path} is damaged ({error})") from None
-        return cls(path, index, _selected(records, where or {}))
+        return cls(path, index, matching(records, where or {}))
 
     @property
     def name(self) -> str:
@@ -116,38 +113,14 @@ def experiments_in(path: Path) -> list[Path]:
     return found
 
 
+def _all_records(path: Path) -> list[Record]:
+    """Another program's config.json is passed over, and so is a copy of one of our folders."""
+    files = sorted(path.glob(f"*-{'[0-9a-f]' * HASH_DIGITS}/config.json"))
+    described = [(file.parent.name, json.loads(file.read_bytes())) for file in files]
+    return [Record(**stored) for name, stored in described if stored["config"] == name]
+
+
 def _with_all_runs(path: Path, record: Record) -> Record:
     numbers = [file.stem[4:] for file in (path / record.config).glob("run_*.csv")]
     highest = max((int(number) for number in numbers if number.isdecimal()), default=-1)
     return replace(record, runs=max(record.runs, highest + 1))
-
-
-class NothingSelected(InputError):
-    pass
-
-
-def _selected(records: list[Record], where: Mapping[str, Any]) -> list[Record]:
-    known = dict.fromkeys(["config", "label", *(key for record in records for key in record.flat)])
-    for written, wanted in where.items():
-        key = spelling.match(written, known) or spelling.match(f"{written}.name", known)
-        if not key:
-            raise NothingSelected(
-                f"no configuration has {written}; {spelling.suggestion(written, known)}"
-            )
-        options = wanted if isinstance(wanted, list | tuple) else [wanted]
-        kept = [record for record in records if any(_is(record, key, one) for one in options)]
-        if not kept:
-            stored = ", ".join(list(dict.fromkeys(record.shown(key) for record in records))[:20])
-            raise NothingSelected(f"no configuration has {key}={wanted}; there are: {stored}")
-        records = kept
-    return records
-
-
-def _is(record: Record, key: str, wanted: Any) -> bool:
-    value = record.config if key == "config" else record.cell(key)
-    if type(value) in (int, float):
-        try:
-            return bool(value == spelling.number(wanted, record.settings["features"]))
-        except (ValueError, TypeError):
-            return False
-    return spelling.word(value) == spelling.word(wanted)

@@ -19,7 +19,8 @@ class Entry:
     def scaled(self, factor: float) -> "Entry":
         """This entry with its step size multiplied, and spelled in the same way."""
         numerator, denominator = spelling.split_denominator(self.written["agent.alpha"])
-        text = spelling.spelled_like(spelling.number(numerator, {}) * factor, numerator, 6)
+        number = spelling.number(numerator, {"tilings": self.config.features.get("tilings", 1)})
+        text = spelling.spelled_like(number * factor, numerator, 6)
         agent = self.config.agent | {"alpha": self.config.agent["alpha"] * factor}
         return replace(
             self,

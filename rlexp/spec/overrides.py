@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from rlexp.assembly.catalogue import KINDS
 from rlexp.core.errors import InputError
 from rlexp.spec import spelling
-from rlexp.spec.tree import Node, branch, from_yaml
-from rlexp.spec.values import listed
+from rlexp.spec.layers import KWARG
+from rlexp.spec.tree import Keys, Node, branch, from_yaml, listed
 
 Override = tuple[str, str, str]  # where it was given, its dotted key and its text
+WHERE = "command line"
 RANGE = re.compile(r"([-+.\d][^:]*):([^:]+):([^:]+)")
 
 
@@ -22,33 +22,33 @@ def parse_assignment(assignment: str, option: str = "--set") -> Override:
 
 
 def override_layer(overrides: Iterable[Override], errors: list[str]) -> Node:
-    layer: dict[str, Any] = {}
-    for where, key, text in overrides:
-        steps = key.split(".", 2)
-        steps[:2] = map(spelling.word, steps[:2])
-        *parents, last = steps if len(steps) > 1 or steps[0] not in KINDS else [*steps, "name"]
-        level = layer
-        for parent in parents:
-            level = level.setdefault(parent, {})
-            if isinstance(level, Node):
-                break
-        if isinstance(level, Node) or last in level:
-            errors.append(f"{where}: {key} is set twice; to sweep it, separate values by commas")
-        else:
-            level[last] = _values(text, where, errors)
-    return _as_node(layer, "command line")
+    options: Keys = {}
+    parts: dict[str, Keys] = {}
+    for where, dotted, text in overrides:
+        kind, key = _address(dotted)
+        keys = parts.setdefault(kind, {}) if kind else options
+        if key in keys:
+            errors.append(f"{where}: {dotted} is set twice; to sweep it, separate values by commas")
+            continue
+        values = _values(text, where, errors)
+        # One of the `kwargs` has no declared shape, so its sweep is always marked as a list.
+        keys[key] = branch(values, where) if key.startswith(KWARG) else listed(values, where)
+    return branch(options | {kind: branch(keys, WHERE) for kind, keys in parts.items()}, WHERE)
 
 
-def _as_node(level: Any, where: str) -> Node:
-    if isinstance(level, Node):
-        return level
-    return branch({key: _as_node(value, where) for key, value in level.items()}, where)
+def _address(dotted: str) -> tuple[str | None, str]:
+    """The kind of part, if the key belongs to one, and the key. `agent` means `agent.name`."""
+    kind, _, rest = dotted.partition(".")
+    if spelling.word(kind) not in KINDS:
+        return None, spelling.word(dotted)
+    key, dot, inner = (rest or "name").partition(".")
+    return spelling.word(kind), spelling.word(key) + dot + inner
 
 
-def _values(text: str, where: str, errors: list[str]) -> Node:
+def _values(text: str, where: str, errors: list[str]) -> list[Node]:
     if text.lstrip()[:1] in ("[", "{", '"', "'"):
-        return listed(from_yaml(f"[{text}]", where, errors, lines=False).children(), where)
-    return listed([_value(item.strip(), where) for item in text.split(",")], where)
+        return from_yaml(f"[{text}]", where, errors, lines=False).children()
+    return [_value(item.strip(), where) for item in text.split(",")]
 
 
 def _value(text: str, where: str) -> Node:

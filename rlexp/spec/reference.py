@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from rlexp.agents.prediction import Prediction
 from rlexp.assembly.catalogue import Catalogue
 from rlexp.core.parts import REQUIRED, Attachment, Param, Part
-from rlexp.spec.values import members
+from rlexp.spec.hints import members
 
 COLUMNS = ("key", "default", "values", "meaning")
 NOUNS = {int: "whole number", float: "number", bool: "true, false", str: "text", Attachment: "file"}
@@ -37,9 +37,9 @@ def _default(value: Any) -> str:
         return "required"
     if isinstance(value, float):
         return f"{value:g}"
-    return (
-        "" if value in (None, []) else str(value).lower() if isinstance(value, bool) else str(value)
-    )
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value in (None, []) else str(value)
 
 
 def _values(declared: Param) -> str:

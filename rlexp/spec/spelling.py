@@ -22,6 +22,11 @@ def tidy(text: str) -> str:
     return plain.translate(PASTED).strip() + text[500:]
 
 
+def storable(value: object) -> str:
+    """As text that UTF-8 can hold."""
+    return str(value).encode(errors="replace").decode()
+
+
 def word(text: object) -> str:
     """`Q-Learning` and `Mountain Car` as `q_learning` and `mountain_car`."""
     return re.sub(r"[\s_-]+", "_", tidy(str(text)).lower())

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from rlexp.core.parts import REQUIRED, Param, Settings
-from rlexp.spec.layers import Keys, check_count
 from rlexp.spec.options import NOT_SWEPT
+from rlexp.spec.ranges import swept_values
 from rlexp.spec.spelling import COMMAS, Variables
-from rlexp.spec.tree import Node
-from rlexp.spec.values import Fault, Reader, sweep
+from rlexp.spec.tree import Fault, Keys, Node, check_count
+from rlexp.spec.values import Reader
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,11 @@ class Sweeper:
     ) -> tuple[list[tuple[Any, Node]], bool]:
         reader, values = Reader(self.folder, variables), []
         try:
-            items = sweep(node, declared, variables)
+            items = swept_values(node, declared, variables)
             if items and key in NOT_SWEPT:
                 raise Fault(node, f"takes one value, and cannot be swept; {COMMAS}")
         except Fault as fault:
-            self.errors.append(f"{fault.node.where}: {key}: {fault}")
+            self.errors.append(fault.report(key))
             return [], False
         check_count(len(items or ()), node.where)
         for item in items or [node]:
@@ -76,5 +76,5 @@ class Sweeper:
             except Fault as fault:
                 split = items and len(items) > 1 and item.text.isdecimal()
                 hint = "; a comma separates values, so write decimals with a point" if split else ""
-                self.errors.append(f"{fault.node.where}: {key}: {fault}{hint}")
+                self.errors.append(fault.report(key) + hint)
         return values, items is not None

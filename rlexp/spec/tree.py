@@ -40,12 +40,37 @@ class Node:
         return self.value if isinstance(self.value, list) else [self]
 
 
+Keys = dict[str, Node]
+
+
+class Fault(Exception):
+    """A value that cannot be used. Whoever catches it knows the key."""
+
+    def __init__(self, node: Node, message: str) -> None:
+        super().__init__(message)
+        self.node = node
+
+    def report(self, key: str) -> str:
+        return f"{self.node.where}: {key}: {self}"
+
+
 def branch(value: list[Node] | dict[str, Node], where: str) -> Node:
     children = value.values() if isinstance(value, dict) else value
     size = 1 + sum(child.size for child in children)
     depth = 1 + max((child.depth for child in children), default=0)
     _check_limits(size, depth, where)
     return Node(value, where, size=size, depth=depth)
+
+
+def listed(nodes: list[Node], where: str) -> Node:
+    """A list, unless it would have one item."""
+    return nodes[0] if len(nodes) == 1 else branch(nodes, where)
+
+
+def check_count(count: int, where: str) -> None:
+    if count > limits.CONFIGURATIONS:
+        limit = f"{limits.CONFIGURATIONS:,} configurations"
+        raise InputError(f"{where}: the sweeps multiply to more than the limit of {limit}")
 
 
 def _check_limits(size: int, depth: int, where: str) -> None:

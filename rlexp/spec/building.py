@@ -1,0 +1,64 @@
+"""Building the parts that a spec chooses, so that a part's complaint gets its line and key."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rlexp.assembly import build
+from rlexp.assembly.catalogue import catalogue
+from rlexp.assembly.plugins import Plugins
+from rlexp.core.errors import InputError, describe
+from rlexp.envs.base import Environment
+from rlexp.features.base import Features
+from rlexp.features.matrix import Table
+from rlexp.spec import spelling
+from rlexp.spec.sweeps import Choice
+
+
+class Refusal(InputError):
+    """An error whose message already says where in the spec it lies."""
+
+
+@contextmanager
+def blaming(kind: str, choice: Choice) -> Iterator[None]:
+    """Add the place and the key to a part's complaint."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except InputError as error:
+        key = (error.key or "").rpartition(".")[2]
+        node = choice.nodes.get(key)
+        if node and error.item is not None:
+            node = node.children()[error.item]
+        place = [node.where if node else choice.where, ".".join(filter(None, [kind, key]))]
+        raise Refusal(": ".join([*filter(None, place), str(error)])) from None
+    except (Exception, SystemExit) as error:  # a plugin's own
+        raise Refusal(f"{choice.where}: {kind}: {describe(error)}") from error
+
+
+def plugins_used(plugins: Plugins, **parts: Choice) -> Plugins:
+    """Editing a plugin should not cost the runs of built-in parts beside it."""
+    built_in = catalogue()
+    own = all(parts[kind].settings["name"] in built_in[kind] for kind in built_in if kind in parts)
+    return () if own and "id" not in parts["env"].settings else plugins
+
+
+def make_env(env: Choice, plugins: Plugins) -> Environment:
+    with blaming("env", env):
+        try:
+            return build.environment(env.settings, plugins_used(plugins, env=env))
+        except InputError as error:
+            if "NameNotFound" not in str(error):
+                raise
+            advice = spelling.suggestion(env.settings["id"], catalogue(plugins)["env"])
+            raise InputError(f"{error} Nor is it one of rlexp's own; {advice}") from None
+
+
+def make_features(features: Choice, env: Choice, plugins: Plugins) -> Features:
+    task = make_env(env, plugins)
+    with blaming("features", features):
+        used = plugins_used(plugins, env=env, features=features)
+        made = build.features(features.settings, task, used)
+        if isinstance(made, Table) and made.by_action and made.table.shape[1] != len(task.actions):
+            raise InputError(f"each state needs {len(task.actions)} vectors", "action_rows")
+        return made

@@ -1,0 +1,84 @@
+"""A run's cap, budget, snapshots and metric, whose defaults and meaning depend on the task."""
+
+import re
+
+from rlexp.assembly import build
+from rlexp.core import limits
+from rlexp.core.errors import InputError
+from rlexp.core.parts import Settings
+from rlexp.envs.base import Environment
+from rlexp.problem.policies import as_table
+from rlexp.problem.problem import Count, Problem
+from rlexp.spec import spelling
+
+DEFAULT_CAP, DEFAULT_ROWS = 10_000, 1000
+UNIT = re.compile(r"(step|episode)s?\s*$", re.IGNORECASE)
+
+
+def cap(env: Environment, prediction: Settings | None) -> int | None:
+    if not env.episodic:
+        return None
+    if prediction and env.mdp:
+        from rlexp.exact.evaluation import surely_ends
+
+        behavior = build.prediction_task(env, prediction, None).behavior
+        if surely_ends(env.mdp, as_table(env, behavior)):
+            return None
+    return env.time_limit or DEFAULT_CAP
+
+
+def budget(options: Settings, env: Environment, limit: int | None, predicts: bool) -> Count:
+    episodes, steps = options["episodes"], options["steps"]
+    if episodes and steps:
+        raise InputError("give either `episodes` or `steps`, not both", "steps")
+    if steps:
+        return Count(steps, "steps")
+    if not episodes:
+        raise InputError("each run needs a budget; add `episodes: 500`, or `steps: 100000`")
+    if not env.episodic and not limit:
+        raise InputError("the task never ends; give `steps` instead", "episodes")
+    if env.episodic or predicts or not limit:
+        return Count(episodes, "episodes")
+    if episodes * limit > limits.BUDGET:
+        raise InputError(f"a run may take at most {limits.BUDGET:,} steps", "episodes")
+    return Count(episodes * limit, "steps")
+
+
+def record_every(options: Settings, count: Count) -> int:
+    every: int = options["record_every"] or -(-count.number // DEFAULT_ROWS)
+    return every
+
+
+def snapshots(written: list[str], end: Count) -> tuple[Count, ...]:
+    """Those past the budget are dropped, so that a spec can be tried at a smaller size."""
+    moments = {_moment(text, end) for text in written}
+    within = [moment for moment in moments if moment.unit != end.unit or moment <= end]
+    return tuple(sorted(within, key=lambda moment: (moment.unit == "episodes", moment.number)))
+
+
+def _moment(text: str, end: Count) -> Count:
+    unit = UNIT.search(text)
+    try:
+        number = spelling.whole_number(UNIT.sub("", text), {})
+    except ValueError as error:
+        raise InputError(str(error), "snapshots") from None
+    if not 1 <= number <= limits.BUDGET:
+        raise InputError(f"must be from 1 to {limits.BUDGET:,}", "snapshots")
+    if not unit:
+        return Count(number, end.unit)
+    return Count(number, "steps" if unit[1].lower() == "step" else "episodes")
+
+
+def metric(written: str | None, problem: Problem) -> tuple[str, bool]:
+    """The metric, and whether more of it is better."""
+    env = problem.env
+    if problem.prediction:
+        metrics = dict.fromkeys(("rmsve", "rms", "rmspbe", "weight_norm"), False)
+    elif env.episodic:
+        metrics = {env.metric: True} | {"return": True, "steps": env.survival}
+    else:
+        metrics = {"reward": True, "average_reward": True, "weight_norm": False}
+    chosen = spelling.match(written, metrics) if written else next(iter(metrics))
+    if not chosen:
+        raise InputError(f"these runs do not record it; use one of: {', '.join(metrics)}", "metric")
+    return chosen, metrics[chosen]

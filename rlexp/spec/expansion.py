@@ -1,0 +1,174 @@
+"""From a spec's layers to its entries: the product of all sweeps, in every case."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from rlexp.assembly.catalogue import Kind, catalogue
+from rlexp.assembly.plugins import Plugins, attach, local_module
+from rlexp.core import limits
+from rlexp.core.errors import InputError
+from rlexp.core.parts import Settings
+from rlexp.spec.building import Refusal, make_env, make_features
+from rlexp.spec.claims import Claims
+from rlexp.spec.entries import Entry
+from rlexp.spec.layers import Layer
+from rlexp.spec.names import LayerReader
+from rlexp.spec.options import HEADING, Options
+from rlexp.spec.resolve import Draft
+from rlexp.spec.sweeps import Choice, Sweeper
+from rlexp.spec.tree import Keys, Node, check_count
+
+MOST_STORED_VALUES = 30 * limits.SPEC_VALUES  # each configuration stores its own tables
+
+
+class Expansion:
+    """Faults go to `errors`, and whatever they leave readable is still checked."""
+
+    def __init__(
+        self, root: Node, folder: Path, plugins: Plugins, errors: list[str], to_run: bool
+    ) -> None:
+        self.root, self.folder, self.plugins = root, folder, plugins
+        self.errors, self.to_run = errors, to_run
+        self.sweeper = Sweeper(folder, errors)
+        self.claims = Claims(catalogue(plugins))
+        self.reader = LayerReader(self.claims, errors)
+        self.tasks: list[tuple[Choice, Choice | None]] = []  # each task, with its features
+
+    def entries(self, cases: Node | None, overrides: Node) -> list[Entry]:
+        drafts: list[Draft] = []
+        for layer in self._layers(cases, overrides):
+            for draft in self._drafts(layer):
+                drafts.append(draft)
+                check_count(len(drafts), self.root.where)
+        self.errors.extend(self.claims.unclaimed())
+        _check_totals(drafts, self.root.where)
+        if not drafts:
+            self._try_tasks()
+        twins: dict[str, list[Entry]] = {}
+        for draft in drafts:
+            with self._collecting():
+                entry = draft.entry(self._plugins_for(draft.env), self.to_run)
+                twins.setdefault(entry.config.name, []).append(entry)
+        return [self._merged(same) for same in twins.values()]
+
+    def _layers(self, cases: Node | None, overrides: Node) -> Iterator[Layer]:
+        where = self.root.where
+        base = Layer().under(self.reader.layer(self.root, [*HEADING, "cases"]), where)
+        top = self.reader.layer(overrides, HEADING)
+        if not cases:
+            yield base.under(top, where)
+            return
+        if not cases.children() or not all(isinstance(c.value, dict) for c in cases.children()):
+            self.errors.append(f"{cases.where}: cases: needs a list of partial specs")
+            return
+        check_count(len(cases.children()), cases.where)
+        for case in cases.children():
+            layer = base.under(self.reader.layer(case, is_case=True), case.where)
+            self.claims.claim_all(layer)  # an override must not make a case's key a fault
+            yield layer.under(top, where)
+
+    def _drafts(self, layer: Layer) -> Iterator[Draft]:
+        options = self.sweeper.choices("", layer.options, Options.parameters(), self.root.where, {})
+        pairs: list[tuple[Choice | None, Choice | None]] = []
+        for env in _or_gap(self._choices("env", layer.parts.get("env", [{}]), {})):
+            alternatives = self._with_default("features", layer, env)
+            pairs += [(env, f) for f in _or_gap(self._choices("features", alternatives, {}))]
+            check_count(len(self.tasks) + len(pairs), self.root.where)
+        self.tasks += [(env, features) for env, features in pairs if env]
+        for env, features in pairs:
+            tilings = features.settings.get("tilings") if features else 1
+            alternatives = self._with_default("agent", layer, env)
+            agents = self._choices("agent", alternatives, {"tilings": tilings} if tilings else {})
+            if env and features:
+                yield from (Draft(env, features, *rest) for rest in product(agents, options))
+
+    def _with_default(self, kind: Kind, layer: Layer, env: Choice | None) -> list[Keys]:
+        """Features, and the agent of a spec that is only solved, may go unnamed."""
+        alternatives = layer.parts.get(kind, [{}])
+        if all("name" in keys for keys in alternatives) or (kind == "agent" and self.to_run):
+            return alternatives
+        with self._collecting():
+            if env:
+                task = make_env(env, self._plugins_for(env))
+                if kind == "features":
+                    name = task.default_features or ("tabular" if task.space.grid else "tiles")
+                else:
+                    discounted = task.episodic or task.gamma or "gamma" in alternatives[0]
+                    name = "td" if discounted else "differential_td"
+                return [{"name": Node(name, env.where)} | keys for keys in alternatives]
+        self.claims.misnamed.add(kind)
+        return []
+
+    def _choices(self, kind: Kind, alternatives: list[Keys], variables: Settings) -> list[Choice]:
+        choices = []
+        for keys in alternatives:
+            if "name" not in keys:
+                place = next(iter(keys.values()), self.root)
+                self.reader.misname(kind, place, "needs a name; `rlexp list` shows them all")
+                continue
+            name, taken = keys["name"], self.claims.claim(kind, keys)
+            declared = self.claims.catalogue[kind][name.value].parameters()
+            if "alpha" in declared and not self.to_run:
+                taken.setdefault("alpha", Node(1, name.where))
+            for choice in self.sweeper.choices(f"{kind}.", taken, declared, name.where, variables):
+                choices.append(replace(choice, settings={"name": name.value} | choice.settings))
+            check_count(len(choices), name.where)
+        return choices
+
+    def _try_tasks(self) -> None:
+        """With no draft to build them, their faults would go unreported."""
+        for env, features in self.tasks:
+            with self._collecting():
+                plugins = self._plugins_for(env)
+                make_env(env, plugins)
+                if features:
+                    make_features(features, env, plugins)
+
+    def _merged(self, twins: list[Entry]) -> Entry:
+        """Entries with one configuration are run once, under all of their labels."""
+        first = twins[0]
+        if len(metrics := dict.fromkeys(twin.metric for twin in twins)) > 1:
+            self.errors.append(
+                f"{self.root.where}: metric: cases differ only in scoring by "
+                f"{' and '.join(metrics)}; keep one, and rerun with --set metric=..., "
+                "which recomputes nothing"
+            )
+        label = " = ".join(dict.fromkeys(twin.label for twin in twins if twin.label))
+        return replace(first, runs=max(twin.runs for twin in twins), label=label or None)
+
+    def _plugins_for(self, env: Choice) -> Plugins:
+        """The module of `module:Id`, if it is a local file, travels as a plugin does."""
+        module, colon, _ = env.settings.get("id", "").partition(":")
+        if not colon or not (path := local_module(module, self.folder)):
+            return self.plugins
+        try:
+            plugins = tuple(dict.fromkeys([*self.plugins, attach(path)]))
+            catalogue(plugins)
+        except InputError as error:
+            raise Refusal(f"{env.where}: env: {error}") from None
+        return plugins
+
+    @contextmanager
+    def _collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.errors.append(str(refusal))
+
+
+def _or_gap(choices: Sequence[Choice]) -> Sequence[Choice | None]:
+    """A part that has failed leaves a gap, so that the others are still checked."""
+    return choices or [None]
+
+
+def _check_totals(drafts: list[Draft], where: str) -> None:
+    if sum(draft.options.settings["runs"] for draft in drafts) > limits.RUNS:
+        raise InputError(f"{where}: more runs in all than the limit, {limits.RUNS:,}")
+    if sum(draft.size for draft in drafts) > MOST_STORED_VALUES:
+        raise InputError(
+            f"{where}: its tables, stored with each of {len(drafts):,} configurations, pass the "
+            f"limit of {MOST_STORED_VALUES:,} values; put a large task in an .npz file"
+        )
