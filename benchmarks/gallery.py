@@ -3,6 +3,7 @@
 import io
 import re
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -13,23 +14,23 @@ from rlexp.spec.bundled import bundled_specs
 
 ROOT = Path(__file__).parents[1]
 RESULTS, PICTURES = ROOT / "results" / "verify", ROOT / "docs" / "gallery"
-DOTS_PER_INCH, COLOURS = 88, 128
+DOTS_PER_INCH = 100
 HEAD = """\
 # Gallery
 
-Every bundled spec, with one of its figures and, where there are any, the published values beside
-rlexp's. `rlexp list NAME` prints a spec and `rlexp init NAME` copies it. `make gallery` writes this
-page, and `make verify` checks its values, with more runs than the spec has where noise needs it.
+Every bundled spec, with its most telling figures and any published values beside rlexp's.
+`rlexp list NAME` prints a spec and `rlexp init NAME` copies it. `make gallery` writes this page,
+and `make verify` checks its values, with more runs than the spec has where noise needs it.
 """
 # Each spec's kinds of figure, by section.
 SECTIONS = {
     "Control on Mountain Car": {
         "mc_sarsa": "curves surface",
         "mc_cost_to_go": "snapshots",
-        "mc_agents": "curves",
+        "mc_agents": "curves distribution",
         "mc_tiles": "curves",
         "mc_features": "curves",
-        "mc_network": "curves",
+        "mc_network": "distribution",
         "mc_n_step": "curves",
         "mc_n_step_sweep": "sensitivity",
         "mc_lambda": "sensitivity",
@@ -54,61 +55,76 @@ SECTIONS = {
     },
     "Stability": {
         "baird_td": "weights",
-        "baird_tdc": "weights",
+        "baird_tdc": "weights curves",
         "baird_emphatic": "weights",
         "baird_gradient_td": "curves",
         "baird_policies": "curves",
         "baird_episodic": "curves",
         "deadly_triad": "curves",
         "expanding_fit": "curves",
-        "q_divergence": "weight_norm",
-        "sarsa_chatter": "weights",
+        "q_divergence": "curves",
+        "sarsa_chatter": "curves",
         "convergence_table": "curves",
     },
     "Average reward": {
         "two_loops": "curves",
         "two_loops_values": "values",
-        "access_control": "policy",
-        "average_estimates": "average_reward",
-        "average_first_estimate": "average_reward",
+        "access_control": "curves policy",
+        "access_control_agents": "average_reward",
+        "average_estimates": "curves",
+        "average_first_estimate": "average_reward curves",
     },
     "Other tasks": {
-        "cliff": "policy",
+        "cliff": "curves policy",
+        "cliff_softmax": "curves",
         "cart_pole": "curves",
         "acrobot": "curves",
         "puddle_world": "surface",
-        "frozen_lake": "policy",
+        "frozen_lake": "curves policy",
         "taxi": "curves",
         "blackjack": "curves",
     },
 }
+# Episodes in the moving average, where the noise of single ones would hide the curves.
+SMOOTH = {
+    "cliff": 10,
+    "cliff_softmax": 10,
+    "convergence_table": 50,
+    "frozen_lake": 50,
+    "blackjack": 500,
+}
 
 
-def picture(results, name, kind):
+def picture(results: rlexp.Results, name: str, kind: str) -> str:
     drawn, path = io.BytesIO(), PICTURES / f"{name}-{kind}.png"
-    results.plot(kind).savefig(drawn, format="png", dpi=DOTS_PER_INCH)
-    small = Image.open(drawn).convert("RGB").quantize(COLOURS, Image.Quantize.FASTOCTREE)
+    results.plot(kind, smooth=SMOOTH.get(name, 1)).savefig(drawn, format="png", dpi=DOTS_PER_INCH)
+    small = Image.open(drawn).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     small.save(path, optimize=True)
     return f"![{kind} of {name}](gallery/{path.name})"
 
 
-def published(name):
+def published(name: str) -> Iterator[str]:
+    """One table for each source."""
+    tables: dict[str, list[str]] = {}
     for check in checks_of(name):
-        rows = [f"| {row.what} | {row.published} | {row.found} |" for row in check.rows(RESULTS)]
-        yield "\n".join([f"| {check.source} | Expected | rlexp |", "|---|---|---|", *rows])
+        lines = tables.setdefault(check.source, [])
+        lines += [f"| {row.what} | {row.published} | {row.found} |" for row in check.rows(RESULTS)]
+    for source, lines in tables.items():
+        yield "\n".join([f"| Source: {source} | Expected | rlexp |", "|---|---|---|", *lines])
 
 
-def entry(name, kinds):
+def entry(name: str, kinds: str) -> str:
     print(name, flush=True)
     results = rlexp.run(name, out=RESULTS / name)
     question, rest = re.split(r"(?<=[?.]) ", results.stored.description, maxsplit=1)
     text = textwrap.fill(f"**{question}** {rest}", 100, break_on_hyphens=False)
     pictures = [picture(results, name, kind) for kind in kinds.split()]
-    command = f"```sh\nrlexp run {name} --plot\n```"
+    plot = f"\nrlexp plot results/{name} --smooth {SMOOTH[name]}" if name in SMOOTH else " --plot"
+    command = f"```sh\nrlexp run {name}{plot}\n```"
     return "\n\n".join([f"### {name}", text, command, *pictures, *published(name)])
 
 
-def main():
+def main() -> None:
     if missing := bundled_specs().keys() - {name for specs in SECTIONS.values() for name in specs}:
         raise SystemExit(f"give these a place in SECTIONS: {', '.join(sorted(missing))}")
     PICTURES.mkdir(exist_ok=True)
