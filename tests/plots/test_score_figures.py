@@ -228,3 +228,14 @@ def test_positive_returns_keep_a_linear_axis(run):
     (axes,) = run({"env": env, "agent": agent, "runs": 1, "episodes": 30}).plot().axes
     assert set(axes.lines[0].get_ydata()) == {1, 100}
     assert axes.get_yscale() == "linear"
+
+
+def test_floors_say_whose_they_are_and_of_many_the_lowest_is_drawn(run):
+    def floors(groups):
+        features = {"name": "aggregation", "groups": groups}
+        agent = {"name": "oracle", "alpha": 0.01}
+        return legend(run(WALK | {"features": features, "agent": agent, "runs": 1}).plot())
+
+    # One weight leaves the values' spread: sqrt(2 * (1/9 * 4/9 + 2/9 * 1/9)).
+    assert floors([1, 5])[2:] == ["best possible (groups 1): 0.3849", "best possible (groups 5): 0"]
+    assert floors([1, 2, 3, 5])[4:] == ["best possible (the lowest of 4): 0"]

@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from rlexp.analysis.curves import Curve, curve
-from rlexp.analysis.floors import floors
 from rlexp.analysis.notes import growing_norm
 from rlexp.analysis.summary import Summary, summarize
 from rlexp.core.arrays import Floats
@@ -28,14 +26,11 @@ from rlexp.plots.scores.axes import (
     scale_scores,
 )
 from rlexp.plots.scores.groups import Group, groups, sentences
+from rlexp.plots.scores.levels import draw_levels, exact_levels
 from rlexp.plots.style import add_note, new_figure
-from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
-REWARDS = {"reward", "average_reward"}
 NEGLIGIBLE = 1e-8  # of a curve's start; below it, an error runs off the axis
-MOST_LEVELS = 6
-LEVEL_DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5), (10, 2), (6, 2, 1, 2, 1, 2))
 
 
 def curves(stored: Stored, options: Options) -> Iterator[Plot]:
@@ -89,20 +84,17 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
         keys.append(key("the first run diverges", **DIVERGED))
 
     means, *edges = np.concatenate(spreads, 1)
-    levels = _levels(group, [summary.record for summary in shown], column)
+    levels = exact_levels(group, [summary.record for summary in shown], column)
     around = np.concatenate([*edges, list(levels)])
     least = NEGLIGIBLE * means[:1].sum()
     scale_scores(axes, np.where((means > 0) & (means < least), least, means), around, column)
-    low, high = axes.get_ylim()
-    within = [at for at in levels if axes.get_yscale() == "linear" or low <= at <= high]
-    keys += [_draw_level(axes, place, at, levels[at]) for place, at in enumerate(within)]
-    beyond = [f"Off the scale, at {at:.4g}: {levels[at]}." for at in levels if at not in within]
+    level_keys, beyond = draw_levels(axes, levels)
     axes.set(xlabel=runs.unit.removesuffix("s").capitalize(), ylabel=METRICS[column])
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_xlim(0, max(axes.get_xlim()[1], 1))
     axes.grid()
-    add_legend(figure, keys)
+    add_legend(figure, keys + level_keys)
     add_note(figure, sentences(note, *_reading(runs, options, ragged), *beyond))
     return figure
 
@@ -128,33 +120,3 @@ def _mark_end(axes: Axes, runs: Curve, mean: Floats, colour: str) -> None:
         axes.plot(runs.x[finite[-1]], mean[finite[-1]], **style)
     else:
         axes.plot(0, 1, transform=axes.transAxes, **style)
-
-
-def _levels(group: Group, records: list[Record], column: str) -> dict[float, str]:
-    """The exact levels to compare with, each once, with their names."""
-    if column != group.first.metric and not {column, group.first.metric} <= REWARDS:
-        return {}
-    owners: dict[float, dict[str, list[Record]]] = {}
-    for record in records:
-        for name, level in floors(group.stored, record).items():
-            same = (known for known in owners if math.isclose(known, level, rel_tol=1e-4))
-            level = next(same, level)
-            owners.setdefault(level, {}).setdefault(name, []).append(record)
-
-    def title(name: str, having: list[Record]) -> str:
-        """A name that stands for several levels says whose this one is."""
-        if sum(name in names for names in owners.values()) == 1:
-            return name
-        shared = [k for k in group.keys if len({record.shown(k) for record in having}) == 1]
-        return f"{name} ({having[0].title(shared)})" if shared else name
-
-    return {
-        level: "; ".join(title(*named) for named in owners[level].items())
-        for level in sorted(list(owners)[:MOST_LEVELS], reverse=True)
-    }
-
-
-def _draw_level(axes: Axes, place: int, level: float, name: str) -> Line2D:
-    style: dict[str, Any] = {"color": "black", "linewidth": 0.9, "dashes": LEVEL_DASHES[place]}
-    axes.axhline(level, **style)
-    return key(f"{name}: {level:.4g}", **style)

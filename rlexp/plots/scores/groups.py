@@ -61,8 +61,10 @@ class Group:
         rivals = contenders(self.records)
         winners = [ranked(summarize(self.stored, settings), "mean")[0] for settings in rivals]
         best = [summary.record for summary in ranked(winners, "mean")[:most]]
-        agents = grouped(self.records, identity)
-        which = "the best of each agent" if len(agents) == len(best) > 1 else "the best"
+        which = "the best"
+        if len(best) == len(rivals) > 1:
+            agents = grouped(self.records, identity)
+            which += " of each agent" if len(agents) > 1 else " step size of each setting"
         shown = [summary for summary in self.summaries if summary.record in best]
         hidden = sum(bool(summary.diverged) for summary in self.summaries if summary not in shown)
         note = f"Shown: {which} by the whole run's mean, {len(best)} of {len(self.summaries):,}"
