@@ -6,6 +6,7 @@ import importlib.util
 import sys
 import traceback
 from contextlib import redirect_stdout
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
@@ -13,8 +14,9 @@ from rlexp.core import limits
 from rlexp.core.errors import InputError, describe
 from rlexp.core.parts import Attachment
 
+PACKAGE_FILE = "__init__.py"
 Plugins = tuple[Attachment, ...]
-_loaded: dict[Plugins, tuple[ModuleType, ...]] = {(): ()}
+_loaded: dict[tuple[tuple[str, str], ...], tuple[ModuleType, ...]] = {}
 
 
 def attach(path: Path) -> Attachment:
@@ -32,7 +34,10 @@ def local_module(name: str, folder: Path) -> Path | None:
     """The file of a module that lies beside the spec, or in the working folder."""
     if not all(part.isidentifier() for part in name.split(".")):
         return None
-    candidates = (Path(root, *name.split(".")).with_suffix(".py") for root in (folder, Path()))
+    stems = [Path(root, *name.split(".")) for root in (folder, Path())]
+    candidates = [stem.with_suffix(".py") for stem in stems]
+    if _is_unknown(name.partition(".")[0]):  # an installed package is left to Python
+        candidates += [stem / PACKAGE_FILE for stem in stems]
     return next((path for path in candidates if path.is_file()), None)
 
 
@@ -58,9 +63,10 @@ def load_plugins(sources: Plugins) -> tuple[ModuleType, ...]:
     They run again if other versions have run since, which have taken their place in `sys.modules`
     and in Gymnasium's registry.
     """
-    modules = _loaded.get(sources)
+    key = tuple((source.path, source.digest) for source in sources)
+    modules = _loaded.get(key)
     if modules is None or any(map(_is_displaced, modules)):
-        modules = _loaded[sources] = _run_all(sources)
+        modules = _loaded[key] = _run_all(sources)
     return modules
 
 
@@ -71,21 +77,20 @@ def _is_displaced(module: ModuleType) -> bool:
 
 def _run_all(sources: Plugins) -> tuple[ModuleType, ...]:
     modules: dict[str, ModuleType] = {}
-    for source in dict.fromkeys(sources):
+    for source in {source.path: source for source in sources}.values():
         path = Path(source.path)
-        free = path.stem not in modules and _is_free(path.stem, path)
-        name = path.stem if free else f"rlexp_plugin_{source.digest[:12]}"
+        name = path.parent.name if path.name == PACKAGE_FILE else path.stem
+        if name in modules or not _is_free(name, path):
+            name = f"rlexp_plugin_{source.digest[:12]}"
         modules[name] = _run(source, name)
     return tuple(modules.values())
 
 
 def _run(source: Attachment, name: str) -> ModuleType:
     path = Path(source.path)
-    package = [folder.name for folder in path.parents if (folder / "__init__.py").is_file()]
     module = sys.modules[name] = ModuleType(name)
-    vars(module).update(
-        __file__=source.path, __package__=".".join(reversed(package)), __rlexp_source__=source
-    )
+    vars(module).update(__file__=source.path, __rlexp_source__=source)
+    _place_in_package(module, path)
     try:
         with redirect_stdout(sys.stderr):  # stdout is for results
             exec(compile(source.content, source.path, "exec"), vars(module))
@@ -97,10 +102,37 @@ def _run(source: Attachment, name: str) -> ModuleType:
     return module
 
 
+def _place_in_package(module: ModuleType, path: Path) -> None:
+    """Let its package's imports work, even if Python's own search would not find the package."""
+    folders = [*takewhile(lambda folder: (folder / PACKAGE_FILE).is_file(), path.parents)][::-1]
+    names = [folder.name for folder in folders]
+    module.__package__ = ".".join(names)
+    if path.name == PACKAGE_FILE:
+        module.__path__ = [str(path.parent)]
+    if not folders or not _is_unknown(names[0]):
+        return
+    for depth, folder in enumerate(folders, 1):
+        name = ".".join(names[:depth])
+        package = sys.modules.setdefault(name, ModuleType(name))
+        vars(package).setdefault("__rlexp_source__", None)
+        package.__path__ = [str(folder)]
+    if path.name != PACKAGE_FILE:
+        sys.modules[f"{module.__package__}.{path.stem}"] = module
+        setattr(package, path.stem, module)
+
+
+def _is_unknown(name: str) -> bool:
+    """Whether no module goes by this name, other than one that we have made."""
+    if name in sys.modules:
+        return hasattr(sys.modules[name], "__rlexp_source__")
+    return not name.isidentifier() or importlib.util.find_spec(name) is None
+
+
 def _is_free(name: str, path: Path) -> bool:
     """Whether the plugin can go by this name without hiding another module."""
+    if _is_unknown(name):
+        return True
     if name in sys.modules:
-        loaded = vars(sys.modules[name])
-        return "__rlexp_source__" in loaded or loaded.get("__file__") == str(path)
-    found = importlib.util.find_spec(name) if name.isidentifier() else None
-    return found is None or Path(found.origin or "").resolve() == path
+        return getattr(sys.modules[name], "__file__", None) == str(path)
+    found = importlib.util.find_spec(name)
+    return Path((found and found.origin) or "").resolve() == path

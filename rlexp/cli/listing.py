@@ -37,11 +37,16 @@ def show(name: str | None, plugins: list[str]) -> None:
     if spec:
         if found:
             say()
-        print(f"{spec} (bundled spec)\n\n{specs[spec].read_text('utf-8')}", end="")
+        _say_lines(f"{spec} (bundled spec)\n\n{specs[spec].read_text('utf-8')}")
+
+
+def _say_lines(text: str) -> None:
+    for line in text.splitlines():
+        say(line)
 
 
 def _describe(kind: str, part: type[Part]) -> None:
-    print(f"{part.name} ({kind})\n\n{about(part)}\n")
+    _say_lines(f"{part.name} ({kind})\n\n{about(part)}\n\n")
     if rows := parameter_rows(part.parameters()):
         print_table(COLUMNS, rows)
     else:

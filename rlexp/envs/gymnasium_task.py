@@ -1,6 +1,7 @@
 """Any Gymnasium environment with discrete actions."""
 
 import inspect
+import math
 import warnings
 from collections.abc import Callable
 from contextlib import closing
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rlexp.core import limits
+from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError, describe
 from rlexp.core.parts import REQUIRED, Attachment, param, register
 from rlexp.core.spaces import Space
@@ -66,11 +68,11 @@ class GymnasiumTask(FiniteTask):
         import gymnasium
 
         options = {"disable_env_checker": True, **(self.kwargs or {})}
+        if not keep_limit:
+            options["max_episode_steps"] = -1
         try:
             with warnings.catch_warnings(action="ignore"):
-                return gymnasium.make(
-                    self.id, **(options if keep_limit else options | {"max_episode_steps": -1})
-                )
+                return gymnasium.make(self.id, **options)
         except Exception as error:
             raise InputError(f"Gymnasium cannot make {self.id}: {describe(error)}") from None
 
@@ -126,7 +128,7 @@ def _observations(space: Any) -> tuple[Space, Callable[[list[Any]], Any]]:
         bounds = np.array([space.low.ravel(), space.high.ravel()], float).T
         bounds = np.where(abs(bounds) < UNBOUNDED, bounds, np.copysign(np.inf, bounds))
         box = Space(tuple(f"dimension {i}" for i in range(len(bounds))), bounds)
-        return box, lambda seen: np.array(seen, float).reshape(len(seen), len(bounds)).T.copy()
+        return box, _points
 
     if isinstance(space, spaces.MultiDiscrete):
         sizes, first = space.nvec.ravel().tolist(), space.start.ravel()
@@ -139,6 +141,13 @@ def _observations(space: Any) -> tuple[Space, Callable[[list[Any]], Any]]:
     if grid.states > limits.STATES:
         raise InputError(f"it has {grid.states:,} states; the limit is {limits.STATES:,}")
     return grid, lambda seen: grid.state_at((np.reshape(seen, (len(seen), -1)) - first).T)[None]
+
+
+def _points(seen: list[Any]) -> Floats:
+    points = np.array(seen).reshape(len(seen), -1).T.astype(float, "C")
+    if math.isnan(np.vdot(points, points)):  # tiles would take it for some state, unnoticed
+        raise ValueError("an observation is NaN")
+    return points
 
 
 def _source_digest(env_class: type) -> str:

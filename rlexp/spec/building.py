@@ -13,6 +13,8 @@ from rlexp.features.matrix import Table
 from rlexp.spec import spelling
 from rlexp.spec.sweeps import Choice
 
+UNKNOWN_ID = ("NameNotFound", "Malformed environment ID")  # in Gymnasium's messages
+
 
 class Refusal(InputError):
     """An error whose message already says where in the spec it lies."""
@@ -48,7 +50,7 @@ def make_env(env: Choice, plugins: Plugins) -> Environment:
         try:
             return build.environment(env.settings, plugins_used(plugins, env=env))
         except InputError as error:
-            if "NameNotFound" not in str(error):
+            if not any(sign in str(error) for sign in UNKNOWN_ID):
                 raise
             advice = spelling.suggestion(env.settings["id"], catalogue(plugins)["env"])
             raise InputError(f"{error} Nor is it one of rlexp's own; {advice}") from None

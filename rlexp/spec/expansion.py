@@ -21,6 +21,7 @@ from rlexp.spec.resolve import Draft
 from rlexp.spec.sweeps import Choice, Sweeper
 from rlexp.spec.tree import Keys, Node, check_count
 
+MOST_REFUSALS = 500  # a fault in every configuration of a large sweep is not worth waiting for
 MOST_STORED_VALUES = 30 * limits.SPEC_VALUES  # each configuration stores its own tables
 
 
@@ -49,6 +50,8 @@ class Expansion:
             self._try_tasks()
         twins: dict[str, list[Entry]] = {}
         for draft in drafts:
+            if len(self.errors) > MOST_REFUSALS:
+                break
             with self._collecting():
                 entry = draft.entry(self._plugins_for(draft.env), self.to_run)
                 twins.setdefault(entry.config.name, []).append(entry)

@@ -16,8 +16,8 @@ from rlexp.core.errors import InputError
 
 CULPRITS = {  # what is often behind a syntax error, and hard to see
     b"```": "remove the ``` lines, which belong to Markdown",
-    "\N{NO-BREAK SPACE}".encode(): "the line has a no-break space; type a plain space instead",
-    b"\t": "the line has a tab; indent with spaces",
+    "\N{NO-BREAK SPACE}".encode(): "a no-break space is here or just above; type a plain one",
+    b"\t": "there is a tab here or just above; indent with spaces",
     b"": "check the brackets and the indentation, and quote any text that has `: ` in it",
 }
 
@@ -186,6 +186,6 @@ def _syntax_message(error: yaml.MarkedYAMLError, reader: _Reader, source: bytes 
         problem += f" (from {opened})"
     lines = (source.encode() if isinstance(source, str) else source).splitlines()
     marks = filter(None, [error.context_mark, error.problem_mark])
-    near = b"".join(line for mark in marks for line in lines[mark.line : mark.line + 1])
+    near = b"".join(line for mark in marks for line in lines[max(mark.line - 1, 0) : mark.line + 1])
     advice = next(advice for culprit, advice in CULPRITS.items() if culprit in near)
     return f"{reader.place(error.problem_mark)}: not valid YAML: {problem}; {advice}"

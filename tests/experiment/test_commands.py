@@ -66,7 +66,7 @@ def test_extending_is_bounded(walk):
 
 
 def test_the_ranking_can_go_by_final_performance(walk, tmp_path):
-    spec = {"agent": {"name": "td", "alpha": [0.02, 0.1], "init": 10}, "episodes": 600}
+    spec = {"agent": {"name": "td", "alpha": [0.02, 0.1], "init": 10}, "episodes": 1500}
     spec["env"] = {"name": "random_walk", "states": 5}  # the larger step is quicker but noisier
     results = rlexp.sweep(spec, out=walk, workers=1)
     assert [results.best("final"), results.best("mean")] == [*results.summary.config]
@@ -114,3 +114,12 @@ def test_commands_import_only_what_they_need(tmp_path, arguments, unwanted):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and not imported & unwanted
+
+
+def test_a_reader_that_has_gone_stops_nothing(walk, tmp_path):
+    command = [sys.executable, "-m", "rlexp", "run", "walk.yaml"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, text=True, **pipes) as process:
+        process.stdout.close()
+        errors = process.stderr.read()
+    assert process.returncode == 0 and errors.splitlines()[-1].startswith("20 runs in")

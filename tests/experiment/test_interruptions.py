@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import random
 import signal
 import subprocess
@@ -146,3 +147,25 @@ def test_a_folder_that_cannot_be_made(cli, tmp_path):
     (tmp_path / "file").touch()
     assert "cannot write" in cli("run", "mc_sarsa", "--out", "file/out", code=1).stderr
     assert "is a file" in cli("run", "mc_sarsa", "--out", "file", code=2).stderr
+
+
+@posix
+def test_ctrl_c_reaches_the_whole_group_while_spawned_workers_start(tmp_path):
+    (tmp_path / "spec.yaml").write_text(json.dumps(SPEC | {"episodes": 100_000}))
+    script = f"import multiprocessing as m; m.set_start_method('spawn'); {EAGER}"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, "run", "spec.yaml", "--workers", "2"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        parent = psutil.Process(process.pid)
+        wait_until(lambda: len(parent.children()) == 3)  # with multiprocessing's own tracker
+        children = parent.children()
+        time.sleep(0.1)  # into their imports
+        os.killpg(process.pid, signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+    assert process.returncode == 130 and "Traceback" not in errors
+    wait_until(lambda: all(map(gone, children)))

@@ -122,3 +122,30 @@ def test_one_configuration_that_raises_spares_the_others(spec, tmp_path, cli):
     assert len([*tmp_path.glob("results/windy/*/run_*.csv")]) == 6
     (tmp_path / "mended").touch()
     assert "2 runs in" in cli(*command).stderr
+
+
+def test_a_plugin_that_prints_or_exits(spec, tmp_path, capsys):
+    edit(tmp_path / "haar.py", "import rlexp", "import rlexp\nprint('hello')")
+    edit(tmp_path / "slow_target.py", "w = self.values.w\n", "raise SystemExit(0)\n")
+    for workers in (1, 2):
+        with pytest.raises(rlexp.RunError, match="SystemExit"):
+            rlexp.run(spec, out=tmp_path / "out", workers=workers)
+    assert capsys.readouterr() == ("", "hello\n")
+    edit(tmp_path / "haar.py", "print('hello')", "raise SystemExit(0)")
+    with pytest.raises(rlexp.InputError, match=r"haar\.py, line \d+: SystemExit"):
+        rlexp.check(spec)
+
+
+def test_a_module_in_a_package_beside_the_spec(tmp_path):
+    package = tmp_path / "my_tasks"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "task.py").write_text(
+        "import rlexp\nfrom .rewards import LAST\n"
+        "@rlexp.register('one')\nclass One(rlexp.FiniteTask):\n"
+        "    def setup(self): self.define([(0, 0, -1, 1, LAST)], [1])\n"
+    )
+    (tmp_path / "spec.yaml").write_text("{plugins: [my_tasks.rewards, my_tasks.task], env: one}")
+    for reward in (2, 3):
+        (package / "rewards.py").write_text(f"LAST = {reward}")
+        assert rlexp.solve(tmp_path / "spec.yaml")[0]["values"] == [reward]

@@ -124,3 +124,51 @@ def test_baird_is_off_policy_unless_a_policy_is_set(given, policies):
 def test_what_makes_no_sense_is_refused_with_the_reason(env, features, agent, reason):
     with pytest.raises(InputError, match=reason):
         configs("steps=1", env=env, features=features, agent=agent | {"alpha": 0.1})
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"cases": [{"agent": {"name": "mc_control", "n": 4}}, {}]},
+        {"cases": [{"features": {"name": "fourier", "tilings": 4}}, {"features": "tiles"}]},
+        {"agent": [BASE["agent"], {"name": "mc_control", "alpha": 0.1, "n": 4}]},
+    ],
+)
+def test_a_key_written_for_one_part_is_not_excused_by_another(keys):
+    with pytest.raises(InputError, match=r"not a key of (mc_control|fourier), but of"):
+        configs(**keys)
+
+
+def test_an_override_may_replace_a_cases_key_or_its_agent():
+    cases = [{"agent": {"n": 4}}]
+    assert [c.agent["n"] for c in configs("agent.n=2", cases=cases)] == [2]
+    assert [c.agent["name"] for c in configs("agent=mc_control", cases=cases)] == ["mc_control"]
+
+
+def test_cases_that_come_to_the_same_keep_their_labels_and_may_not_differ_in_metric():
+    cases = [{"label": "a", "runs": 2}, {"label": "b", "runs": 5, "agent": {"epsilon": 0.1}}]
+    (entry,) = load_spec(BASE | {"cases": cases}).entries
+    assert (entry.label, entry.runs) == ("a = b", 5)
+    with pytest.raises(InputError, match="scoring by steps and return"):
+        configs(cases=[{}, {"metric": "return"}])
+
+
+def test_one_of_the_kwargs_may_be_a_list():
+    (config,) = configs("env.kwargs.desc=[SF, FG]", env="FrozenLake-v1")
+    assert config.env["kwargs"] == {"desc": ["SF", "FG"]}
+    with pytest.raises(InputError, match="kwargs: must be a mapping"):
+        configs("env.kwargs=3", env="FrozenLake-v1")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_stored_text_is_the_file_as_written(tmp_path, encoding):
+    text = "# Why\nname: 007\nenv: mountain_car\nagent: {name: sarsa, alpha: 0.00001}\nsteps: 5\n"
+    (tmp_path / "spec.yaml").write_text(text, encoding)
+    spec = load_spec(tmp_path / "spec.yaml", [parse_assignment("runs=2")])
+    assert spec.source == text + "# overridden: runs = 2\n"
+
+
+def test_a_large_table_in_many_configurations_is_refused():
+    env = {"name": "mdp", "start": [1], "transitions": [[0, 0, "end", 0.002, 0]] * 500}
+    with pytest.raises(InputError, match="each of 4,000 configurations"):
+        configs(env=env, seed=list(range(4000)))

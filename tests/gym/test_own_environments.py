@@ -1,0 +1,53 @@
+"""A user's Gymnasium environment beside the spec: as a package, edited, and misbehaving."""
+
+import pytest
+
+import rlexp
+
+TASK = """
+import gymnasium, numpy as np
+
+class Task(gymnasium.Env):
+    observation_space = gymnasium.spaces.Box(0, 1, (1,))
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        self.steps = 0
+        return np.zeros(1), {{}}
+
+    def step(self, action):
+        self.steps += 1
+        return np.array([{seen}]), {reward}, self.steps == 3, False, {{}}
+
+gymnasium.register("Own-v0", Task)
+"""
+pytestmark = pytest.mark.filterwarnings("ignore:.*Overriding environment")
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(file="own_task.py", seen="0.5", reward=1, runs=1):
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_text(TASK.format(seen=seen, reward=reward))
+        module = file.removesuffix(".py").removesuffix("/__init__")
+        (tmp_path / "spec.yaml").write_text(
+            f"env: {module}:Own-v0\nagent: {{name: sarsa, alpha: 0.01}}\nruns: {runs}\nepisodes: 1"
+        )
+        return [
+            *rlexp.run(tmp_path / "spec.yaml", out=tmp_path / "out", workers=1).curves["return"]
+        ]
+
+    return run
+
+
+def test_a_package_beside_the_spec(run):
+    assert run("own_package/__init__.py") == [3]
+
+
+def test_an_edit_that_is_undone_runs_the_first_text_again(run):
+    assert [run(reward=1), run(reward=2), run(reward=1, runs=2)] == [[3], [6], [3, 3]]
+
+
+def test_an_observation_that_is_nan_fails_the_run(run):
+    with pytest.raises(rlexp.RunError, match="observation"):
+        run(seen="np.nan if self.steps == 2 else 0.5")
