@@ -76,8 +76,11 @@ class GymnasiumSimulator(Simulator):
             self.observation = self.task.flatten(list(seen))
         except ValueError as error:
             raise RunError(f"{self.task.id} gave an observation outside its space") from error
+        rewards = np.array(reward, float)
+        if not np.isfinite(rewards).all():  # it would pass for the learner's divergence
+            raise RunError(f"{self.task.id} gave a reward that is not a finite number")
         cut = (np.array(truncated, bool) & ~still).nonzero()[0] if any(truncated) else NO_LANES
-        return np.array(reward, float), np.array(terminated, bool) & ~still, cut
+        return rewards, np.array(terminated, bool) & ~still, cut
 
     def close(self) -> None:
         for close in self.close_all:

@@ -49,6 +49,33 @@ def test_target_weights_that_follow_at_once_give_q_learning_on_a_task_without_ti
     np.testing.assert_allclose(results.weights(0), results.weights(1), atol=1e-10)
 
 
+def test_a_plugins_trace_and_random_numbers_need_no_code_for_resets(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+import rlexp
+
+@rlexp.register("my_sarsa")
+class MySarsa(rlexp.Control):
+    jitter: rlexp.Floats = rlexp.param(0.0, "Noise on the step size")
+
+    def setup(self):
+        self.add_trace()
+        self.noise = self.random("jitter")
+
+    def update(self, step):
+        value, gradient = self.values.at(step.x, step.action)
+        self.z.decay(0.5 * self.gamma)
+        self.z.add(gradient, 1 + self.jitter * self.noise.draw()[0])
+        self.z.add_to_weights(step.alpha * (step.target - value))
+""")
+    agent = {"name": ["sarsa", "my_sarsa"], "alpha": 0.02, "lambda": 0.5, "jitter": [0, 0.1]}
+    spec = {"plugins": [tmp_path / "mine.py"], "env": "mountain_car", "agent": agent, "runs": 1}
+    spec |= {"episodes": 3, "max_episode_steps": 100}
+    rlexp.check(spec)
+    results = rlexp.run(spec, out=tmp_path / "out", workers=1)
+    np.testing.assert_array_equal(results.weights(0), results.weights(1))
+    assert not np.array_equal(results.weights(0), results.weights(2))
+
+
 def test_a_plugins_parameters_are_validated_and_listed(spec, cli):
     with pytest.raises(rlexp.InputError, match=r"agent\.tau: must be less than or equal to 1"):
         rlexp.run(spec | {"agent": {"name": "slow_target", "alpha": 0.1, "tau": 2}})

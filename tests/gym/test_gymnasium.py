@@ -90,6 +90,11 @@ def test_an_environments_own_truncation_bootstraps(run):
     assert results.values(2).tolist() == [6, 6]
 
 
+def test_a_reward_that_is_not_a_number_is_the_tasks_fault(run):
+    with pytest.raises(rlexp.RunError, match="Strict-v0 gave a reward that is not a finite"):
+        run({"name": "test/Strict-v0", "kwargs": {"reward": float("nan")}})
+
+
 def test_large_rewards_are_not_divergence(run):
     results = run({"name": "test/Strict-v0", "kwargs": {"reward": 1e15}})
     assert results.summary.diverged[0] == 0
