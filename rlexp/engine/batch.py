@@ -89,10 +89,10 @@ class Batch:
 
     @property
     def progress(self) -> float:
-        """The runs done so far, counting parts of runs."""
+        """How much of the work is done, in runs. A batch lasts as long as its slowest lane."""
         clock, (budget, unit) = self.loop.clock, self.config.budget
-        left = (1 - getattr(clock, unit)[~clock.done] / budget).sum()
-        return len(self.lanes) - self.lanes.count(None) - float(left)
+        slowest = int(getattr(clock, unit)[~clock.done].min(initial=budget))
+        return (len(self.lanes) - self.lanes.count(None)) * slowest / budget
 
     def _retiring_cost(self) -> float:
         """In steps of one lane. Waiting until as much has been wasted is never twice too dear."""

@@ -41,7 +41,8 @@ class MountainCar(Environment):
     def step(self, state: Floats, action: Ints, u: Floats) -> tuple[Floats, Floats, Bools]:
         state = state.copy()
         x, v = state[0], state[1]
-        pull = np.cos(THREE * x)
+        pull = THREE * x
+        np.cos(pull, pull)
         pull *= GRAVITY
         v += PUSH[action]
         v -= pull
