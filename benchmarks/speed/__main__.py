@@ -1,4 +1,6 @@
 import argparse
+import subprocess
+import sys
 
 from benchmarks.speed import commands, steps
 
@@ -16,5 +18,9 @@ SUITES = {
 
 parser = argparse.ArgumentParser(description="Benchmarks. Run them on an idle machine.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
-for name in parser.parse_args().suites or SUITES:
-    SUITES[name]()
+names = parser.parse_args().suites or [*SUITES]
+if len(names) == 1:
+    SUITES[names[0]]()
+else:  # a child's peak memory would include whatever an earlier suite left in this process
+    for name in names:
+        subprocess.run([sys.executable, "-m", "benchmarks.speed", name], check=True)

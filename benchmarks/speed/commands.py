@@ -100,10 +100,10 @@ def scaling():
 
 
 def sweeps():
-    base = with_agent(TEXTBOOK, alpha=["0.25/tilings", "0.5/tilings", "1/tilings"]) | {
+    base = with_agent(TEXTBOOK, alpha=["0.1/tilings", "0.2/tilings", "0.5/tilings"]) | {
         "episodes": 100
     }
-    layouts = {"name": "tiles", "tilings": [3, 8, 13], "tiles": [5, 8]}
+    layouts = {"name": "tiles", "tilings": [5, 8, 13], "tiles": [6, 8]}
     cases = {
         "3 step sizes, 100 runs of 100 episodes": (base,),
         "And one slow step size, 0.02/8": (

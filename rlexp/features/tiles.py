@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from rlexp.core import limits
-from rlexp.core.arrays import Floats, Ints
+from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
 from rlexp.core.parts import param, register
 from rlexp.core.randomness import fixed_uniform
 from rlexp.features.base import Bounded, SparseFeatures
 
-JOINT_ENTRIES = 2**16  # dimensions share one look-up table while it stays this small
+JOINT_ENTRIES = 2**17  # dimensions share one look-up table while it stays this small
 
 
 @register("tiles")
@@ -48,14 +48,15 @@ class Tiles(Bounded, SparseFeatures):
     def encode(self, points: Floats) -> Ints:
         cell = self.unit(points).astype(np.intp)  # on the finest grid, which has all the borders
         strides, table = self.tables[0]
-        indices: Ints = table.take(strides.dot(cell), 1, None, "clip")  # valid even for NaN
+        shares = table.take(strides.dot(cell), 0, None, "clip")  # valid even for NaN
         for strides, table in self.tables[1:]:
-            indices += table.take(strides.dot(cell), 1, None, "clip")
+            shares += table.take(strides.dot(cell), 0, None, "clip")
+        indices: Ints = shares.T.astype(np.intp, order="C")
         return indices % self.size if self.hash_size else indices
 
     @cached_property
-    def tables(self) -> list[tuple[Ints, Ints]]:
-        """An index is a sum of one share from each dimension. These tabulate the shares [K, cells].
+    def tables(self) -> list[tuple[Ints, Array]]:
+        """An index is a sum of one share from each dimension. These tabulate the shares [cells, K].
 
         Each covers as many dimensions as fit, and comes with the strides that number their cells.
         """
@@ -68,7 +69,8 @@ class Tiles(Bounded, SparseFeatures):
                 tables.append((strides * share.shape[1] + axis, joint))
             else:
                 tables.append((axis, share))
-        return tables
+        narrow = np.min_scalar_type(self.size * len(self.sides))  # to leave the cache to weights
+        return [(strides, table.T.astype(narrow, order="C")) for strides, table in tables]
 
     def _share(self, i: int) -> Ints:
         tiling = np.arange(self.tilings)[:, None]
