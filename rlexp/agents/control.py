@@ -102,7 +102,7 @@ class QLearning(Bootstrapping, Maximizing):
 
     def act(self, q: Floats) -> None:
         self.action, value = self.policy.choose(q)
-        if hasattr(self.rule, "z"):
+        if self.rule.has_trace:
             self.rule.z.clear((value < highest(q)).nonzero()[0])
 
 

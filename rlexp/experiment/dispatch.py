@@ -38,7 +38,8 @@ class Dispatch:
                     while self.waiting and free:
                         slot, job = free.pop(), self.waiting.popleft()
                         running[crew.submit(job, slot)] = slot, job
-                    import_module("scipy.special")  # the summary needs it; we are idle until then
+                    if len(running) == 1:  # a core is free, and the summary will need this
+                        import_module("scipy.special")
                     for future in wait(running, 0.1, FIRST_COMPLETED).done:
                         slot, job = running.pop(future)
                         self._collect(future, job)

@@ -61,7 +61,7 @@ class SparseValues(Values):
     def at(self, x: Ints, action: Ints) -> tuple[Floats, SparseGradient]:
         if self.outputs > 1:
             x = x * self.stride
-            x += action
+            x += action[None].repeat(len(x), 0)  # quicker than broadcasting
         gradient = SparseGradient(x)
         return gradient.dot(self.w), gradient
 

@@ -53,6 +53,7 @@ class Rule(PerLane):
     """Arrays kept on a rule have one row for each lane; the engine retires and saves them."""
 
     z: Trace
+    has_trace = False
     average_reward: Floats | None = None
 
     def __init__(self, values: Values) -> None:
@@ -63,12 +64,12 @@ class Rule(PerLane):
 
     def add_trace(self) -> None:
         """Give the rule an eligibility trace `z`, which is cleared between episodes."""
-        self.z = trace_for(self.values)
+        self.z, self.has_trace = trace_for(self.values), True
         self.values = self.z.values
 
     def restart(self, lanes: Ints) -> None:
         """Forget the last episode in these lanes. Called after each update that they idle in."""
-        if hasattr(self, "z"):
+        if self.has_trace:
             self.z.clear(lanes)
 
     def settle(self, ended: Ints) -> tuple[Ints, Ints]:
