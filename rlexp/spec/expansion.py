@@ -145,7 +145,7 @@ class Expansion:
     def _plugins_for(self, env: Choice) -> Plugins:
         """The module of `module:Id`, if it is a local file, travels as a plugin does."""
         module, colon, _ = env.settings.get("id", "").partition(":")
-        if not colon or not (path := local_module(module, self.folder)):
+        if not colon or module == "rlexp.gym" or not (path := local_module(module, self.folder)):
             return self.plugins
         try:
             plugins = tuple(dict.fromkeys([*self.plugins, attach(path)]))
