@@ -1,5 +1,6 @@
 """Linear values on binary features: a step touches only the active weights."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,13 @@ from rlexp.values.base import Values
 
 total = np.add.reduce  # over the leading axis, which is by far the fastest
 add_at = np.add.at
+
+
+def _aligned_zeros(*shape: int) -> Floats:
+    """Starting on a cache line, so that no feature's weights straddle two."""
+    room = np.zeros(math.prod(shape) + 8)
+    skip = -room.ctypes.data % 64 // room.itemsize
+    return room[skip : skip - 8].reshape(shape)
 
 
 @dataclass(slots=True)
@@ -36,7 +44,7 @@ class SparseValues(Values):
 
     def __init__(self, features: Features, outputs: int, weights: Floats) -> None:
         self.width = 4 if outputs == 3 else outputs  # `take` has a fast path for 32 bytes
-        padded = np.zeros((len(weights), features.size, self.width))
+        padded = _aligned_zeros(len(weights), features.size, self.width)
         padded[..., :outputs] = weights.reshape(len(weights), outputs, -1).swapaxes(1, 2)
         super().__init__(features, outputs, padded.reshape(len(weights), -1))
         self.stride = np.array(self.width)
