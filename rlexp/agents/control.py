@@ -4,7 +4,7 @@ from typing import Literal
 
 from rlexp.agents.base import Agent, Outcome
 from rlexp.agents.exploration import EpsilonGreedy, Exploration, Softmax, highest
-from rlexp.agents.families import STEPS, AverageRewarded, Bootstrapping, WholeReturns
+from rlexp.agents.families import STEPS, AverageRewarded, Bootstrapping, TwoVectors, WholeReturns
 from rlexp.agents.rules import gradient_td
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.differential import DifferentialNStep
@@ -112,14 +112,11 @@ class MonteCarloControl(WholeReturns, Control):
 
 
 @register("greedy_gq")
-class GreedyGQ(Maximizing):
+class GreedyGQ(TwoVectors, Maximizing):
     """Greedy-GQ: Q-learning with a gradient correction that keeps linear values stable."""
 
-    beta: Floats | None = param(None, "The step size of the second weights; default: alpha", gt=0)
-    linear_only = True
-
     def make_rule(self) -> Rule:
-        return gradient_td.GreedyGQ(self.values, self.alpha if self.beta is None else self.beta)
+        return gradient_td.GreedyGQ(self.values, self.second_step_size)
 
 
 @register("differential_sarsa")

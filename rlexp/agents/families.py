@@ -96,6 +96,17 @@ class WholeReturns(Agent):
         return longest * columns + space.states * problem.outputs
 
 
+class TwoVectors(Agent):
+    """Corrects the TD update with a second set of weights."""
+
+    beta: Floats | None = param(None, "The step size of the second weights; default: alpha", gt=0)
+    linear_only = True
+
+    @property
+    def second_step_size(self) -> Floats:
+        return self.alpha if self.beta is None else self.beta
+
+
 class AverageRewarded(Agent):
     """Measures rewards against their average, instead of discounting them."""
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
-from rlexp.agents.families import LAMBDA, AverageRewarded, Bootstrapping, WholeReturns
+from rlexp.agents.families import LAMBDA, AverageRewarded, Bootstrapping, TwoVectors, WholeReturns
 from rlexp.agents.rules import gradient_td, least_squares
 from rlexp.agents.rules.base import Rule, Step, overridden
 from rlexp.agents.rules.one_step import ExpectedEmphatic, TowardTruth
@@ -141,14 +141,8 @@ class DifferentialTD(AverageRewarded, Prediction):
     """Differential TD(0): the values of a task that never ends, relative to its average reward."""
 
 
-class GradientCorrected(Prediction):
-    beta: Floats | None = param(None, "The step size of the second weights; default: alpha", gt=0)
+class GradientCorrected(TwoVectors, Prediction):
     expected: bool = EXPECTED
-    linear_only = True
-
-    @property
-    def second_step_size(self) -> Floats:
-        return self.alpha if self.beta is None else self.beta
 
 
 @register("gtd2")
