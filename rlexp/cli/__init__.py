@@ -3,37 +3,29 @@
 import gc
 import io
 import os
-import signal
 import sys
 
+from rlexp.cli.signals import StopSignals
 from rlexp.core.errors import InputError, RlexpError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
-    interruptions: list[int] = []
-
-    def interrupt(number: int, frame: object) -> None:
-        interruptions.append(number)
-        raise KeyboardInterrupt
-
+    signals = StopSignals()
     try:
-        signal.signal(signal.SIGTERM, interrupt)
-        if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
-            signal.signal(signal.SIGINT, interrupt)
+        signals.listen()
         _run_command()
     except BaseException as error:
         # An interrupted import may raise anything, and some versions of Typer exit with 1.
-        if interruptions or isinstance(error, KeyboardInterrupt):
+        if signals.received or isinstance(error, KeyboardInterrupt):
             sys.exit(INTERRUPTED)
         if not isinstance(error, RlexpError):
             raise
         print(*(f"error: {line}" for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
     finally:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)  # there is nothing left to stop
+        signals.ignore()  # there is nothing left to stop
         gc.freeze()  # nor anything worth collecting
 
 

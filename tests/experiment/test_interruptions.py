@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -28,18 +29,38 @@ EAGER = (
     "import rlexp.experiment.work as w; w.SAVE_SECONDS = 0.02; from rlexp.cli import main; main()"
 )
 
+# Python drops an exception that is raised in a finalizer, as some libraries do in their imports.
+SIGNALLED_IN_A_FINALIZER = """
+import signal
+from rlexp.cli import main
+from rlexp.experiment.dispatch import Dispatch
+
+class Signalled:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+once = [Signalled()]
+Dispatch.report = lambda self: once.clear()
+main()
+"""
+
 
 def outputs(path):
     files = [*path.glob("*/run_*"), path / "summary.csv"]
     return {file.relative_to(path): file.read_bytes() for file in files}
 
 
-def launch(tmp_path, spec, *options):
+@contextmanager
+def launch(tmp_path, spec, *options, script=EAGER):
     (tmp_path / "spec.yaml").write_text(json.dumps(spec))
-    command = [sys.executable, "-c", EAGER, "run", "spec.yaml", "--out", "out", *options]
-    return subprocess.Popen(
+    command = [sys.executable, "-c", script, "run", "spec.yaml", "--out", "out", *options]
+    with subprocess.Popen(
         command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    )
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def wait_until(condition):
@@ -96,6 +117,15 @@ def test_a_signal_keeps_finished_runs_and_leaves_no_worker(tmp_path, victim, sen
     wait_until(lambda: all(map(gone, workers)))
     with pytest.warns(UserWarning, match="6 of 12 runs"):
         assert [*rlexp.load(tmp_path / "out").summary.runs] == [6, 0]
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_signal_that_is_swallowed_still_stops_the_run(tmp_path, workers):
+    spec = SPEC | {"episodes": 100_000}
+    with launch(tmp_path, spec, "--workers", workers, script=SIGNALLED_IN_A_FINALIZER) as process:
+        errors = process.communicate(timeout=30)[1]
+    assert process.returncode == 130
+    assert "Finished runs are kept" in errors and "Traceback" not in errors
 
 
 @pytest.mark.parametrize("damaged", [False, True])
