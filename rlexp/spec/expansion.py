@@ -69,7 +69,7 @@ class Expansion:
             return
         check_count(len(cases.children()), cases.where)
         for case in cases.children():
-            layer = base.under(self.reader.layer(case, is_case=True), case.where)
+            layer = base.under(self.reader.layer(case, is_case=True).relabelled(top), case.where)
             self.claims.claim_all(layer)  # an override must not make a case's key a fault
             yield layer.under(top, where)
 

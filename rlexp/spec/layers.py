@@ -1,11 +1,13 @@
 """Laying cases and overrides over a spec."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 
 from rlexp.assembly.catalogue import Kind
-from rlexp.spec.tree import Keys, branch, check_count, listed
+from rlexp.spec.options import NOT_SWEPT
+from rlexp.spec.tree import Keys, Node, branch, check_count, listed
 
 BUDGETS = {"episodes", "steps"}
 KWARG = "kwargs."  # starts the key of one of a Gymnasium task's `kwargs`
@@ -32,6 +34,32 @@ class Layer:
                 parts[kind] += [_laid(lower, upper) for lower in same or below]
                 check_count(len(parts[kind]), where)
         return Layer(options | top.options, parts)
+
+    def relabelled(self, top: "Layer") -> "Layer":
+        """A label stands for its case's settings, so it must name any that `top` replaces.
+
+        Tables and legends show the values of a sweep already.
+        """
+        label = self.options.get("label")
+        settings = {key: node for key, node in top.options.items() if key not in NOT_SWEPT}
+        pairs = [(self.options, settings)] + [
+            (lower, uppers[0])
+            for kind, uppers in top.parts.items()
+            for lower in self.parts.get(kind, [])
+            if len(uppers) == 1
+        ]
+        changes = dict.fromkeys(change for pair in pairs for change in _changes(*pair))
+        if not (changes and label and isinstance(label.value, str)):
+            return self
+        amended = Node(f"{label.text} (with {', '.join(changes)})", label.where)
+        return Layer(self.options | {"label": amended}, self.parts)
+
+
+def _changes(lower: Keys, upper: Keys) -> Iterator[str]:
+    for key, new in upper.items():
+        is_one_value = not isinstance(new.value, list | dict)
+        if is_one_value and key in lower and lower[key].text != new.text:
+            yield new.text if key in ("name", "id") else f"{key} {new.text}"
 
 
 def _name(keys: Keys) -> str | None:

@@ -153,6 +153,24 @@ def test_cases_that_come_to_the_same_keep_their_labels_and_may_not_differ_in_met
         configs(cases=[{}, {"metric": "return"}])
 
 
+@pytest.mark.parametrize(
+    ("assignment", "labels"),
+    [
+        ("agent.name=sarsa", ["on", "off (with sarsa)"]),
+        ("agent.epsilon=0.5", ["on", "off (with epsilon 0.5)"]),
+        ("agent.epsilon=0,0.5", ["on", "on", "off", "off"]),
+        ("runs=3", ["on", "off"]),
+    ],
+)
+def test_a_label_says_when_the_command_line_overrules_its_case(assignment, labels):
+    cases = [
+        {"label": "on", "agent": "sarsa"},
+        {"label": "off", "agent": {"name": "q_learning", "alpha": 0.2, "epsilon": 0}, "runs": 2},
+    ]
+    spec = load_spec(BASE | {"cases": cases}, [parse_assignment(assignment)])
+    assert [entry.label for entry in spec.entries] == labels
+
+
 def test_one_of_the_kwargs_may_be_a_list():
     (config,) = configs("env.kwargs.desc=[SF, FG]", env="FrozenLake-v1")
     assert config.env["kwargs"] == {"desc": ["SF", "FG"]}
