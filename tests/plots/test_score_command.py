@@ -42,6 +42,16 @@ def test_plot_draws_each_kind_where_it_fits_even_during_a_run(cli, tmp_path):
     assert "no greedy figure fits" in done.stderr and "sensitivity" not in done.stderr
 
 
+def test_figures_of_an_earlier_run_are_kept_and_named(tmp_path, capsys):
+    draw(experiment(tmp_path, [0.1, 0.2]), kinds=["curves", "sensitivity"])
+    for figure in tmp_path.glob("plots/*"):
+        os.utime(figure, (0, 0))
+    draw(experiment(tmp_path, 0.1))
+    advice = capsys.readouterr().err
+    assert advice.endswith("not drawn again: sensitivity-final.png, sensitivity.png.\n")
+    assert (tmp_path / "plots/sensitivity.png").exists()
+
+
 def test_the_help_and_the_manual_name_every_kind(cli):
     done = cli("plot", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert "typer" in done.stderr and "matplotlib" not in done.stderr
