@@ -8,19 +8,28 @@ from rlexp.core.arrays import Floats
 NEGLIGIBLE = 1e-12
 
 
-def nearest_solution(A: Floats, b: Floats, start: Floats) -> Floats:
-    """The least-squares solution of A w = b nearest to `start`. A [..., F, F], the rest [..., F].
+def shortest_solution(A: Floats, b: Floats, sizes: Floats) -> Floats:
+    """The shortest least-squares solution of A w = b, with A [..., F, F] and b [..., F].
 
-    Each result is the same to the bit whatever it is stacked with. A system with an entry that
-    is not finite gets NaN.
+    Rank is judged with each feature divided by its size [F], or large features would hide small
+    ones. Each result is the same to the bit whatever it is stacked with. A system with an entry
+    that is not finite gets NaN.
     """
+    scale = 2.0 ** np.round(np.log2(np.where(sizes > 0, sizes, 1)))  # dividing by these is exact
+    w, free = _solve(A / np.outer(scale, scale), b / scale)
+    w, free = w / scale, free.mT / scale[:, None]
+    if np.ptp(scale) and free.any():  # it is the shortest only in the scaled weights
+        w -= _times(free, _solve(free, w)[0])
+    return w
+
+
+def _solve(A: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """The shortest solution, and the directions that are left free, as rows among zero ones."""
     finite = np.asarray(np.isfinite(A).all(axis=(-2, -1)) & np.isfinite(b).all(axis=-1))
-    A = np.where(finite[..., None, None], A, 0.0)
-    residual = np.where(finite[..., None], b, np.nan) - _times(A, start)
-    left, singular, right = np.linalg.svd(A)
+    left, singular, right = np.linalg.svd(np.where(finite[..., None, None], A, 0.0))
     kept = singular > NEGLIGIBLE * singular[..., :1]
-    along = _times(left.mT, residual) / np.where(kept, singular, np.inf)
-    return start + _times(right.mT, along)
+    along = _times(left.mT, np.where(finite[..., None], b, np.nan))
+    return _times(right.mT, along / np.where(kept, singular, np.inf)), right * ~kept[..., None]
 
 
 def _times(matrix: Floats, vector: Floats) -> Floats:

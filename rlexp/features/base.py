@@ -71,6 +71,11 @@ class Features(Part):
         x = self.of(self.spread()).reshape(-1, self.size)
         return np.asarray(np.linalg.lstsq(x, np.ones(len(x)))[0], float)
 
+    @cached_property
+    def sizes(self) -> Floats:
+        """How large each feature gets."""
+        return np.asarray(abs(self.of(self.spread())).reshape(-1, self.size).max(0), float)
+
     def spread(self, count: int = 1000) -> Array:
         """Observations from all over the space."""
         if self.space.grid:
@@ -109,6 +114,10 @@ class SparseFeatures(Features):
     @cached_property
     def unit_weights(self) -> Floats:
         return np.full(self.size, 1 / self.active)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return np.ones(self.size)
 
 
 class Bounded(Features):

@@ -52,29 +52,35 @@ def oracle(world, v, p):
 
 
 def returns(world, v, p):
-    """S, G and the importance-sampling ratio of each visit that counts, once its episode ends."""
+    """For each visit that counts, once its episode ends: S, G, the importance-sampling ratio, and
+    the gradient of G, which is zero unless the episode was cut.
+    """
     for start in world.starts():
         S, _, rho, R, S2, gamma = zip(*episode(world, p, start), strict=True)
         if world.interrupted:
             return
         R = [*R[:-1], R[-1] + gamma[-1] * v(S2[-1])]
+        last = v.gradient(S2[-1])
         seen = [state.tolist() for state in S]
         for t in range(len(S)):
             if p.visit == "every" or seen[t] not in seen[:t]:
-                yield S[t], sum(p.gamma**k * r for k, r in enumerate(R[t:])), prod(rho[t:])
+                G = sum(p.gamma**k * r for k, r in enumerate(R[t:]))
+                yield S[t], G, prod(rho[t:]), prod(gamma[t:]) * last
 
 
 def monte_carlo(world, v, p):
     """Section 9.3."""
-    for S, G, rho in returns(world, v, p):
+    for S, G, rho, _ in returns(world, v, p):
         v.w += p.alpha * rho * (G - v(S)) * v.gradient(S)
 
 
 def batch_monte_carlo(world, v, p):
     """Weighted least squares on all returns, moving the first weights as little as it can."""
-    samples = [(rho**0.5 * v.gradient(S), rho**0.5 * G) for S, G, rho in returns(world, v, p)]
-    X, G = map(np.array, zip(*samples, strict=True))
-    v.w += np.linalg.lstsq(X, G - X @ v.w, rcond=1e-9)[0]
+    A = b = 0
+    for S, G, rho, slope in returns(world, v, p):
+        x = v.gradient(S)
+        A, b = A + rho * np.outer(x, x - slope), b + rho * (G - v(S)) * x
+    v.w += np.linalg.lstsq(A, b, rcond=1e-11)[0]
 
 
 def td(world, v, p):

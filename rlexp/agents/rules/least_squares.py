@@ -11,7 +11,7 @@ from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.monte_carlo import MonteCarlo
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.lanes import PerLane
-from rlexp.exact.least_squares import nearest_solution
+from rlexp.exact.least_squares import shortest_solution
 from rlexp.values.base import Gradient, Values
 
 BACKLOG = 32  # samples that one matrix product adds: far cheaper than an outer product each
@@ -43,8 +43,8 @@ class System(PerLane):
 
     def solve(self, lanes: Ints) -> Floats:
         backlog = self.left[lanes, : self.waiting].mT @ self.right[lanes, : self.waiting]
-        b = self.b[lanes]
-        return self.values.weights(lanes) + nearest_solution(self.A[lanes] + backlog, b, 0 * b)
+        A, sizes = self.A[lanes] + backlog, self.values.features.sizes
+        return self.values.weights(lanes) + shortest_solution(A, self.b[lanes], sizes)
 
 
 class LSTD(Rule):
@@ -80,15 +80,26 @@ class BatchMonteCarlo(MonteCarlo):
     """The least-squares fit to every return so far.
 
     w = (XᵀX)⁻¹ XᵀG
+
+    A return that is cut after k steps ends in γᵏ wᵀx′, for the very w that is being solved for.
     """
 
     def __init__(self, values: Values, *episodes: Any) -> None:
         super().__init__(values, *episodes)
         self.system = System(values)
+        self.x_cut = values.zeros()  # x′, while an episode that was cut is replayed
+
+    def record(self, step: Step) -> None:
+        super().record(step)
+        self.x_cut[~self.replaying] = 0.0
+        if len(step.cut):
+            _, gradient = self.values.at(step.x_next, step.action)
+            self.x_cut[step.cut] = self.system.vector(gradient, step.alpha)[step.cut]
 
     def fit(self, gradient: Gradient, error: Floats, alpha: Floats) -> None:
         x = self.system.vector(gradient, np.ones(len(alpha)))
-        self.system.add(alpha[:, None] * x, x, error)
+        reach = self.gamma ** (self.records.length - self.replayed) * self.replaying
+        self.system.add(alpha[:, None] * x, x - reach[:, None] * self.x_cut, error)
 
     def weights(self, lanes: Ints) -> Floats:
         return self.system.solve(lanes)
