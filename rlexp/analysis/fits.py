@@ -91,6 +91,8 @@ class Fits:
         """Where this learner's expected update is zero, if that is known."""
         name, exact, (n, lam) = agent["name"], self.exact, lookahead(agent)
         label, weights = "", None
+        if self.task.env.mdp and self.task.evaluation.splits and not agent.get("expected"):
+            return None
         if name == "oracle" or (agent.get("visit") == "every" and not self.task.cap):
             label, weights = "best weights", self.best
         elif name in MONTE_CARLO and agent["visit"] == "first":
@@ -101,7 +103,14 @@ class Fits:
             label, weights = "TD's fixed point", exact.td_weights(n, lam)
             if name in SEMI_GRADIENT and not exact.td_stability(n, lam).stable:
                 label += " (unstable)"
+        if self.moved_by_cuts(agent):
+            label += ", if never cut"
         return None if weights is None else Limit(label, weights)
+
+    def moved_by_cuts(self, agent: Settings) -> bool:
+        """A cut shortens returns and traces, which the fixed points leave out."""
+        looks_far = lookahead(agent) != (1, 0.0) or agent["name"] == "etd"
+        return looks_far and self.exact is not None and self.task.evaluation.is_cut
 
     def biased_average(self, agent: Settings) -> bool:
         """Off-policy, the mean reward in the behaviour's states is not the target's gain."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from rlexp.core.arrays import Array, Floats
+from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.core.randomness import fixed_uniform
 from rlexp.envs.base import Environment
@@ -31,7 +32,10 @@ def optimal_action_values(mdp: MDP, gamma: float | None) -> Floats:
     if gamma is not None:
         return optimal(mdp, gamma).action_values.T
     best = optimal_gain(mdp)
-    return Lookahead(mdp).backup(best.values, 1.0) - best.gain
+    q = Lookahead(mdp).backup(best.values, 1.0) - best.gain
+    if not np.allclose(q.max(0), best.values, atol=1e-7 * abs(best.values).max() + 1e-9):
+        raise InputError("The optimal gain differs by state, so actions have no common values.")
+    return q
 
 
 def suits_a_grid(env: Environment) -> bool:

@@ -47,8 +47,13 @@ class Chain:
         return ~np.isin(component, np.append(source[source != target], component[self._can_end]))
 
     @property
+    def closed_classes(self) -> int:
+        """How many can be reached from the start."""
+        return len(np.unique(self._component[self.recurrent & self.reachable]))
+
+    @property
     def surely_ends(self) -> bool:
-        return not (self.recurrent & self.reachable).any()
+        return not self.closed_classes
 
     def discounted(self, gamma: float) -> Solver:
         """I - γP. At gamma 1 no state may be recurrent."""

@@ -68,10 +68,12 @@ class Evaluation:
             return self._discounted.solve(self.rewards)
         gains = self._gains
         if np.ptp(gains) > NEGLIGIBLE * np.abs(self.rewards).max():
+            advice = self._if_unused(int(gains.argmin()), int(gains.argmax()), to="a start state")
             raise InputError(
                 f"The policy earns {gains.min():.6g} a step from state {gains.argmin()} but "
                 f"{gains.max():.6g} from state {gains.argmax()}, so it has no single differential "
-                "value function. Use a policy that connects those states, or a discounted learner.",
+                "value function. Use a policy that connects those states, or a discounted "
+                f"learner.{advice}",
                 "agent.policy",
             )
         return self._target.bias(self.rewards)
@@ -86,13 +88,23 @@ class Evaluation:
         """The behaviour's share of visits to each state."""
         return self._behavior.distribution if self.cap is None else normalised(self._capped[0])
 
+    @property
+    def splits(self) -> bool:
+        """Whether chance shuts each run into one of several sets of states, for good."""
+        return self.cap is None and self._behavior.closed_classes > 1
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the cap cuts more than a negligible share of the episodes."""
+        return self.cap is not None and self._capped[1] > NEGLIGIBLE
+
     @cached_property
     def first_visit_distribution(self) -> Floats | None:
         """The chance that an episode visits each state, normalised.
 
         None if episodes may never end, are cut by the cap, or roam too widely to work it out.
         """
-        if not self._behavior.surely_ends or self._capped[1] > NEGLIGIBLE:
+        if not self._behavior.surely_ends or self.is_cut:
             return None
         chances = self._behavior.visit_chances()
         return None if chances is None else normalised(chances)
@@ -118,10 +130,17 @@ class Evaluation:
     @cached_property
     def _discounted(self) -> Solver:
         if self.gamma == 1 and self._target.recurrent.any():
+            state = int(self._target.recurrent.argmax())
             raise InputError(
-                f"The policy never terminates from state {self._target.recurrent.argmax()}, so "
-                "its values at gamma 1 are not defined. Set gamma below 1, or use a policy that "
-                "reaches the end from every state.",
+                f"The policy never terminates from state {state}, so its values at gamma 1 are "
+                "not defined. Set gamma below 1, or use a policy that reaches the end from every "
+                f"state.{self._if_unused(state, to='`end`')}",
                 "agent.gamma",
             )
         return self._target.discounted(self.discount)
+
+    def _if_unused(self, *states: int, to: str) -> str:
+        for state in states:
+            if not self._behavior.reachable[state]:
+                return f" No run reaches state {state}: if it is unused, let it lead to {to}."
+        return ""

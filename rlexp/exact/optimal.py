@@ -98,7 +98,8 @@ class _Comparison:
     def __init__(self, mdp: MDP) -> None:
         self._search = PolicyIteration(mdp)
         self._best_gain, self._policy, _ = optimal_gain(mdp)
-        self._tolerance = NEGLIGIBLE * float(np.abs(mdp.reward).max())
+        rewards = self._search.chain(self._policy).rewards
+        self._tolerance = NEGLIGIBLE * float(np.abs(rewards).max())
 
     def choice(self, gamma: float) -> DiscountedChoice:
         if not 0 <= gamma < 1:

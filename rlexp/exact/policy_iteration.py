@@ -49,8 +49,9 @@ class PolicyIteration:
         """Switch actions by the first score that can be raised; a later score only breaks ties."""
         states = np.arange(len(policy))
         tied = np.ones(self.lookahead.rewards.shape, bool)
-        reward_size = np.abs(self.lookahead.rewards).max()
-        for score in self._scores(self.chain(policy), gamma):
+        chain = self.chain(policy)
+        reward_size = np.abs(chain.rewards).max()  # a huge penalty that is avoided blurs nothing
+        for score in self._scores(chain, gamma):
             current = score[policy, states]
             tolerance = TIE * (np.abs(current) + reward_size)
             advantage = np.where(tied, score - current, -np.inf)

@@ -171,3 +171,25 @@ def test_the_command_prints_strict_json(cli, tmp_path):
 def test_the_command_refuses_a_task_without_a_table(cli, tmp_path):
     (tmp_path / "pole.yaml").write_text("env: cart_pole\nagent: sarsa")
     assert "cart_pole cannot be solved" in cli("solve", "pole.yaml", code=2).stderr
+
+
+def test_a_huge_penalty_on_a_forbidden_action_blurs_nothing():
+    rows = [[0, 0, 0, 1, 1], [0, 1, 1, 1, 0], [1, 0, 0, 1, 3], [1, 1, 1, 1, -1e12]]
+    env = {"name": "mdp", "start": [1, 0], "transitions": rows}
+    (found,) = solve({"env": env, "agent": {"name": "q_learning", "gamma": 0.6}})
+    assert found["critical_gamma"] == approx(0.5)  # where 3 γ / (1 - γ²) = 1 / (1 - γ)
+    assert found["optimal_start_value"] == approx(3 * 0.6 / (1 - 0.6**2))
+
+
+def test_an_unused_state_that_never_ends_is_called_unused():
+    env = TWO_STATES | {"start": [1, 0, 0]}
+    env["transitions"] = [*env["transitions"], [2, 0, 2, 1, 0]]
+    with pytest.raises(InputError, match="No run reaches state 2"):
+        solve({"env": env})
+
+
+def test_optimal_gains_that_differ_by_state_give_no_action_values():
+    rows = [[0, 0, 0, 1, 1], [0, 1, 1, 1, 5], [1, 0, 1, 1, 0], [1, 1, 1, 1, 0]]
+    env = {"name": "mdp", "start": [1, 0], "transitions": rows}
+    (found,) = solve({"env": env, "agent": "differential_q_learning"})
+    assert found["optimal_policy"][0] == 0 and "optimal_action_values" not in found

@@ -63,3 +63,19 @@ def test_gains_of_continuing_control(levels):
 
 def test_a_network_has_no_floor(levels):
     assert levels(env=LOOP, features="mlp", agent={"name": "td", "alpha": 0.1}) == {}
+
+
+@pytest.mark.parametrize(("lam", "label"), [(0, ""), (0.5, ", if never cut")])
+def test_a_fixed_point_says_if_cuts_would_move_it(levels, lam, label):
+    agent = {"name": "lstd", "lambda": lam}
+    found = levels(env=LOOP, features="constant", agent=agent, max_episode_steps=2)
+    assert [*found] == ["best possible", f"TD's fixed point{label}"]
+
+
+def test_runs_that_are_shut_in_different_states_have_no_common_limit(levels):
+    rows = [[0, 0, 1, 0.5, 0], [0, 0, 2, 0.5, 0], [1, 0, 1, 1, 1], [2, 0, 2, 1, -1]]
+    spec = {"env": {"name": "mdp", "start": [1, 0, 0], "transitions": rows}}
+    spec["agent"] = {"name": "td", "alpha": 0.1, "gamma": 0.9}
+    assert [*levels(**spec)] == ["best possible"]
+    assert "several sets of states" in rlexp.solve(spec)[0]["td_caveats"][0]
+    assert "TD's fixed point" in levels(**spec, max_episode_steps=3)

@@ -83,8 +83,9 @@ def _optimal_gain(config: Config) -> Iterator[Piece]:
 def _average_optimum(config: Config) -> Iterator[Piece]:
     env, mdp = _task(config)
     best = optimal_gain(mdp)
+    yield {"optimal_values": best.values, "optimal_policy": best.policy}
     q = optimal_action_values(mdp, None).T
-    yield {"optimal_values": best.values, "optimal_action_values": q, "optimal_policy": best.policy}
+    yield {"optimal_action_values": q}
     if mdp.actions > 1 or "policy" not in config.agent:
         actions = np.take(env.actions, best.policy)
         columns = ("differential value", best.values), ("optimal action", actions)

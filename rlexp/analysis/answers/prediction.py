@@ -79,7 +79,7 @@ def _values(config: Config) -> Iterator[Piece]:
         yield {"mean_length": task.mean_length}
         yield f"The behaviour's episodes last {task.mean_length:.6g} steps on average."
     elif task.cap:
-        yield f"Episodes are cut at {task.cap:,} steps, which changes the distribution alone."
+        yield f"Episodes are cut at {task.cap:,} steps: that changes the distribution, not values."
     yield [
         *state_columns(env.space),
         ("distribution", share),
@@ -143,6 +143,7 @@ def _td(config: Config) -> Iterator[Piece]:
         return
     if not stable and exact.evaluation.gamma is not None:
         yield f"The fixed point is still the aim of {', '.join(SOLVING_FOR_TD)}."
+    yield from _caveats(config)
     yield from _weights(config, "td", "The fixed point has", weights)
     if (bound := exact.td_bound(n, lam)) is None:
         yield "The bound, best MSVE / (1 - gamma), does not apply: it needs on-policy discounting."
@@ -154,7 +155,25 @@ def _td(config: Config) -> Iterator[Piece]:
 def _emphatic(config: Config) -> Iterator[Piece]:
     if (weights := _exact(config).emphatic_weights(config.agent["lambda"])) is None:
         raise InputError("It has no fixed point.")
+    yield from _caveats(config)
     yield from _weights(config, "etd", "The fixed point has", weights)
+
+
+def _caveats(config: Config) -> Iterator[Piece]:
+    """Why runs will not end at the weights of the fixed point."""
+    exact, found = _task(config).evaluation, []
+    if exact.splits:
+        found.append(
+            "Each run ends up shut in one of several sets of states, and learns only that one. "
+            "This is the fixed point for all of them together: set max_episode_steps to restart."
+        )
+    if _fits(config).moved_by_cuts(config.agent):
+        found.append("This leaves out that a cut shortens returns and traces, so runs will differ.")
+    if exact.gamma is None:
+        found.append("A run's values may differ from these by a constant, which is not scored.")
+    if found:
+        yield {"td_caveats": found}
+        yield from found
 
 
 def _first_visit(config: Config) -> Iterator[Piece]:

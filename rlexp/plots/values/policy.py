@@ -42,7 +42,7 @@ def _panels(shown: list[Learned]) -> list[Panel]:
         title = "optimal, " + ("average reward" if gamma is None else f"gamma {gamma:g}")
         if len({one.env for one in shown}) > 1:
             title += f", for {learned.title}"
-        with suppress(InputError):  # unbounded at gamma 1
+        with suppress(InputError):  # they are not defined
             optima.setdefault(
                 (mdp, gamma), Panel(title, learned, optimal_action_values(mdp, gamma))
             )

@@ -47,7 +47,7 @@ def _optimal_names(learned: Learned, mdp: MDP) -> list[str]:
     """The optimal action of each state, under this configuration's own criterion."""
     try:
         best = best_actions(optimal_action_values(mdp, learned.config.agent.get("gamma")))
-    except InputError:  # unbounded at gamma 1
+    except InputError:  # they are not defined
         return ["-"] * mdp.states
     names = np.array(learned.env.actions)
     return ["any" if column.all() else " or ".join(names[column > 0]) for column in best.T]
