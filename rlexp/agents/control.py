@@ -11,6 +11,7 @@ from rlexp.agents.rules.differential import DifferentialNStep
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
+from rlexp.envs.base import Environment
 from rlexp.problem.problem import Problem
 
 OneWayTrace = Literal["accumulating", "replacing"]
@@ -56,6 +57,11 @@ class Control(Agent):
 
     def act(self, q: Floats) -> None:
         self.action, _ = self.policy.choose(q)
+
+    @classmethod
+    def defaults(cls, settings: Settings, env: Environment) -> Settings:
+        unused = {"epsilon": None} if settings["temperature"] else {}
+        return super().defaults(settings, env) | unused
 
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:

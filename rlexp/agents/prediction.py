@@ -96,7 +96,7 @@ class Prediction(Agent):
         if not settings.get("expected"):
             return
         one_step = settings.get("n", 1) == 1 and not settings.get("lambda")
-        linear = not isinstance(problem.features, Network) and problem.outputs == 1
+        linear = not isinstance(problem.features, Network) and not problem.prediction.action_values
         if not (one_step and linear and problem.env.mdp):
             needs = "a finite task, linear state values, n 1 and lambda 0"
             raise InputError(f"expected updates need {needs}", "expected")

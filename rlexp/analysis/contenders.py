@@ -53,14 +53,14 @@ def has_score(summary: Summary, by: By) -> bool:
 
 
 def contests(stored: Stored) -> list[Contest]:
-    repeats = {repeat.config for repeat in stored.confirmations.values()}
-    records = [record for record in stored.records if record.config not in repeats]
-    varying = varying_keys(records or stored.records)
+    varying = varying_keys(stored.distinct)
     return [
         Contest(
-            task_title(group, varying), group, [summarize(stored, one) for one in contenders(group)]
+            stored.titled(task_title(group, varying)),
+            group,
+            [summarize(stored, one) for one in contenders(group)],
         )
-        for group in comparable(records or stored.records)
+        for group in comparable(stored.distinct)
     ]
 
 

@@ -10,6 +10,7 @@ from rlexp.results.records import Record, naming_keys
 from rlexp.results.stored import Stored
 
 MOST_NAMED = 3  # configurations in one kind of note
+SUSPECT_GROWTH = 100  # less can come of small features
 
 
 def notes(stored: Stored) -> list[str]:
@@ -19,7 +20,7 @@ def notes(stored: Stored) -> list[str]:
         _diverged,
         _too_large_for_tiles,
         _cut,
-        _unscored,
+        lambda summary: _unscored(stored, summary),
         lambda summary: _growing(stored, summary),
     ]
     for check in checks:
@@ -82,22 +83,32 @@ def _cut(summary: Summary) -> str | None:
     if summary.truncated and not summary.diverged:
         share = f"{summary.truncated:.1%}" if summary.truncated >= 0.001 else "a few"
         cap = summary.record.settings["max_episode_steps"]
-        return f"{share} of its episodes were cut (max_episode_steps is {cap:,})."
+        who = ", by the task itself or by the cap" * ("env.from_table" in summary.record.flat)
+        return f"{share} of its episodes were cut{who} (max_episode_steps is {cap:,})."
     return None
 
 
-def _unscored(summary: Summary) -> str | None:
-    unscored = int(np.isnan(summary.scores["mean"]).sum())
-    if unscored and not summary.diverged:
-        metric = summary.record.metric
-        reason = "finished no episode" if metric in ("steps", "return") else f"have no {metric}"
-        return f"{unscored} of {summary.runs} runs {reason}, so it has no score."
-    return None
+def _unscored(stored: Stored, summary: Summary) -> str | None:
+    metric, receipts = summary.record.metric, stored.receipts(summary.record).values()
+    unscored = [receipt for receipt in receipts if np.isnan(receipt.scores[metric][0])]
+    if not unscored or summary.diverged:
+        return None
+    reason = f"have no {metric}"
+    if metric in ("steps", "return"):
+        stuck = any(receipt.episodes for receipt in unscored)
+        reason = "ended stuck in one long episode" if stuck else "finished no episode"
+    advice = " A lower max_episode_steps would end such episodes." * (metric in ("steps", "return"))
+    return f"{len(unscored)} of {summary.runs} runs {reason}, so it has no score.{advice}"
 
 
 def _growing(stored: Stored, summary: Summary) -> str | None:
-    if not summary.diverged and (norm := growing_norm(stored, summary.record)):
+    if summary.diverged:
+        return None
+    if norm := growing_norm(stored, summary.record):
         return f"weight_norm is still growing ({norm:.4g} at the end); it may be diverging."
+    growth = max((run.growth for run in stored.receipts(summary.record).values()), default=0)
+    if growth > SUSPECT_GROWTH and "agent.alpha" in summary.record.flat:
+        return f"weights reach {growth:.3g} times what the rewards explain; it may be diverging."
     return None
 
 
@@ -106,5 +117,7 @@ def _about_the_task(record: Record) -> Iterator[str]:
     if record.predicts and flat["agent.policy"] != flat["agent.behavior"]:
         policies = (record.shown(f"agent.{key}") for key in ("policy", "behavior"))
         yield "Learning is off-policy: the target is {} and the behaviour {}.".format(*policies)
+    if flat.get("agent.temperature") and "agent.epsilon" in record.written:
+        yield "Where there is a temperature, softmax takes the place of epsilon."
     if (twin := NATIVE_TWINS.get(flat["env.name"])) and not flat["env.from_table"]:
         yield f"{flat['env.name']} has a native twin that runs many times faster: `env: {twin}`."

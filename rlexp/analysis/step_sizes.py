@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from rlexp.analysis.summary import By, Summary, ranked, summarize
 from rlexp.results.records import Record, grouped
@@ -17,24 +18,33 @@ class Tuning:
     summaries: list[Summary]
     by: By
 
+    @cached_property
+    def scores(self) -> list[float]:
+        """Of those that have one."""
+        values = (summary.estimate(self.by).value for summary in self.summaries)
+        return [value for value in values if not math.isnan(value)]
+
     @property
     def best(self) -> Summary | None:
-        best = ranked(self.summaries, self.by)[0]
-        return None if math.isnan(best.estimate(self.by).value) else best
+        """None if there are no scores, or if they are all the same."""
+        stands_out = len(self.scores) == 1 or len(set(self.scores)) > 1
+        return ranked(self.summaries, self.by)[0] if stands_out else None
 
     @property
     def edge(self) -> tuple[Record, float] | None:
         """The end of the range that may hide a better step size, and the factor to go on by."""
         lowest, highest = self.summaries[0], self.summaries[-1]
-        if self.best is highest:
+        if not (best := self.best):
+            return (lowest.record, 0.5) if lowest.diverged and not self.scores else None
+        if self.scores.count(best.estimate(self.by).value) > 1:  # a plateau hides nothing
+            return None
+        if best is highest:
             return highest.record, 2.0
-        if self.best is lowest or (self.best is None and lowest.diverged):
-            return lowest.record, 0.5
-        return None
+        return (lowest.record, 0.5) if best is lowest else None
 
 
 def tunings(stored: Stored, by: By) -> list[Tuning]:
-    stepped = (record for record in stored.records if ALPHA in record.flat)
+    stepped = (record for record in stored.distinct if ALPHA in record.flat)
     groups = grouped(stepped, lambda record: (record.apart_from(ALPHA), record.metric))
     return [
         Tuning(summarize(stored, sorted(group, key=lambda record: record.flat[ALPHA])), by)

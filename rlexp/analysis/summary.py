@@ -99,12 +99,15 @@ def summary_rows(stored: Stored) -> tuple[list[dict[str, Any]], list[str]]:
 
 
 def ranked(summaries: Iterable[Summary], by: By) -> list[Summary]:
-    """Best first. Those without a score come last, in the order of how often they diverged."""
+    """Best first. Those without a score come last, in the order of how often they diverged.
 
-    def place(summary: Summary) -> tuple[bool, float]:
-        value = summary.estimate(by).value
+    Of equals, the smaller step size is first.
+    """
+
+    def place(summary: Summary) -> tuple[bool, float, float]:
+        value, alpha = summary.estimate(by).value, summary.record.flat.get("agent.alpha", 0)
         if math.isnan(value):
-            return True, summary.diverged / max(summary.runs, 1)
-        return False, -value if summary.record.maximize else value
+            return True, summary.diverged / max(summary.runs, 1), alpha
+        return False, -value if summary.record.maximize else value, alpha
 
     return sorted(summaries, key=place)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlexp.analysis.notes import notes
-from rlexp.analysis.summary import By, ranked, summarize, summary_rows
+from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize, summary_rows
 from rlexp.assembly import build
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
@@ -45,6 +45,19 @@ class Results:
         return pd.DataFrame(rows, columns=columns)
 
     @cached_property
+    def confirmed(self) -> "pd.DataFrame":
+        """The rows of `summary` that a sweep confirmed, with their scores on the fresh seeds."""
+        import pandas as pd
+
+        stored = self.stored
+        rows = [
+            Summary.of(stored, repeat).row(stored.keys) | {"config": record.config}
+            for record in stored.records
+            if (repeat := stored.confirmations.get(record.config))
+        ]
+        return pd.DataFrame(rows, columns=self.summary.columns)
+
+    @cached_property
     def curves(self) -> "pd.DataFrame":
         """Every run's rows, after `config`, the swept keys and `run`."""
         import pandas as pd
@@ -65,7 +78,9 @@ class Results:
 
     def best(self, by: By = "mean") -> str:
         """The best configuration, by the whole run's score or by the `final` one."""
-        group, *others = comparable(self.stored.records)
+        if by not in SPANS:
+            raise InputError("`by` must be 'mean' or 'final'")
+        group, *others = comparable(self.stored.distinct)
         if others:
             raise InputError("these differ in task, budget or metric; load some with `where`")
         winner = ranked(summarize(self.stored, group), by)[0]
@@ -113,8 +128,8 @@ class Results:
     def values(
         self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
     ) -> Floats:
-        """The learned values of states: numbers on a discrete task, and rows of coordinates on a
-        continuous one. Action values have one more axis, the last, for the action.
+        """The learned values of states: rows of coordinates or, on a discrete task, also states'
+        numbers. Action values have one more axis, the last, for the action.
         """
         record = self._record(config)
         problem = build.problem(revive(self.path, record))

@@ -56,6 +56,8 @@ def load(folder: Place, *, all: bool = False, where: Mapping[str, Any] | None = 
 
     `where` keeps some of them, as in `{"agent.name": "sarsa"}`; a list allows several values.
     """
+    if not isinstance(where or {}, Mapping):
+        raise InputError('`where` must be a dict, such as {"agent.name": "sarsa"}')
     stored = Stored.open(_folder(folder, ""), all, where)
     for note in incomplete(stored):
         warnings.warn(note, stacklevel=2)

@@ -16,6 +16,8 @@ from rlexp.core.arrays import Array
 from rlexp.core.clock import Clock
 from rlexp.core.parts import Settings
 from rlexp.envs.base import Environment
+from rlexp.envs.editions import edition
+from rlexp.envs.gymnasium_task import GymnasiumTask
 from rlexp.features.base import Features
 from rlexp.problem.policies import fixed_policy
 from rlexp.problem.prediction import PredictionTask
@@ -46,7 +48,8 @@ def environment(settings: Settings, plugins: Plugins) -> Environment:
             check_environment(env)
         return env
 
-    return _kept((part, fingerprint(settings), plugins), build)
+    may_be_redefined = issubclass(part, GymnasiumTask)
+    return _kept((part, fingerprint(settings), plugins, may_be_redefined and edition()), build)
 
 
 def features(settings: Settings, env: Environment, plugins: Plugins) -> Features:

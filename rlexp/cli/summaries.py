@@ -51,6 +51,9 @@ def _print_scores(
 
 def _verdict(stored: Stored, tuning: Tuning, subject: str, extended: bool) -> list[str]:
     best, by = tuning.best, tuning.by
+    if not best and tuning.scores:
+        same = f"{tuning.summaries[0].record.metric} {tuning.scores[0]:.4g} {SPANS[by]}"
+        return [f"No step size{subject} is best: all that have a score have {same}."]
     if not best:
         advice = "try smaller ones, or --extend" if tuning.edge else "try a larger budget"
         return [f"No step size{subject} has a score; {advice}."]

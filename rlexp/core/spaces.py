@@ -56,6 +56,11 @@ class Space:
     def observations(self, states: ArrayLike) -> tuple[Array, tuple[int, ...]]:
         """A user's array of states as observations [N, L], and the shape that it was in."""
         given = np.asarray(states, float)
+        is_row = given.ndim > 1 or isinstance(states, tuple)  # a flat list holds states' numbers
+        if len(self.grid) > 1 and is_row and given.shape[-1] == self.dimensions:
+            if not ((given % 1 == 0) & (given >= 0) & (given < self.grid)).all():
+                raise InputError(f"coordinates are whole numbers from 0, and below {self.grid}")
+            return self.state_at(given.reshape(-1, self.dimensions).T)[None], given.shape[:-1]
         if self.grid:
             if not np.isin(given, np.arange(self.states)).all():
                 raise InputError(f"states are whole numbers from 0 to {self.states - 1}")

@@ -31,6 +31,7 @@ class Run:
     steps: int
     episodes: int
     truncated: int
+    growth: float  # the largest weight, over the size that can be accounted for
 
 
 class Recorder(PerLane):
@@ -120,20 +121,28 @@ class Recorder(PerLane):
     def _exceeds(self, largest: Floats, lanes: Ints) -> Bools:
         if not self.agent.can_run_away:
             return ~np.isfinite(largest)
-        size = np.maximum(self.first_size[lanes], self.reward_size[lanes] * self.horizon[lanes])
-        within: Bools = np.isfinite(largest) & (largest <= RUNAWAY * size)
+        within: Bools = np.isfinite(largest) & (largest <= RUNAWAY * self._sound_size(lanes))
         return ~within
+
+    def _sound_size(self, lanes: Ints) -> Floats:
+        """What the first weights and the rewards can account for."""
+        earnable = self.reward_size[lanes] * self.horizon[lanes]
+        size: Floats = np.maximum(self.first_size[lanes], earnable)
+        return size
 
     def _finish(self, lanes: Ints, weights: Floats, diverged: Bools) -> None:
         self.log.flush()
         counts = self.clock.steps, self.clock.episodes, self.cuts
-        for lane, final, failed in zip(lanes.tolist(), weights, diverged.tolist(), strict=True):
+        growths = np.nan_to_num(abs(weights).max(1) / self._sound_size(lanes))
+        ends = zip(lanes.tolist(), weights, diverged.tolist(), growths.tolist(), strict=True)
+        for lane, final, failed, growth in ends:
             arrays = {"weights": final}
             if self.snapshots.shape[1]:
                 arrays["snapshots"] = self.snapshots[lane].copy()
             if self.coverage:
                 arrays |= self.coverage.arrays(lane)
             columns = self.log.columns(lane, failed)
-            tally = (int(count[lane]) for count in counts)
-            self.finished.append(Run(int(self.lane[lane]), columns, arrays, failed, *tally))
+            steps, episodes, cuts = (int(count[lane]) for count in counts)
+            place = int(self.lane[lane])
+            self.finished.append(Run(place, columns, arrays, failed, steps, episodes, cuts, growth))
         self.dismiss(lanes)

@@ -1,11 +1,9 @@
 """Any Gymnasium environment with discrete actions."""
 
-import inspect
 import math
 import warnings
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,8 +11,9 @@ import numpy as np
 from rlexp.core import limits
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError, describe
-from rlexp.core.parts import REQUIRED, Attachment, param, register
+from rlexp.core.parts import REQUIRED, param, register
 from rlexp.core.spaces import Space
+from rlexp.envs.editions import registration_digest
 from rlexp.envs.finite import END, FiniteTask
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ class GymnasiumTask(FiniteTask):
             self.first_action = int(env.action_space.start)
             self.actions = tuple(str(self.first_action + a) for a in range(env.action_space.n))
             self.space, self.flatten = _observations(env.observation_space)
-            self.code = f"gymnasium {__version__}, {_source_digest(type(env.unwrapped))}"
+            self.code = f"gymnasium {__version__}, {registration_digest(env)}"
             self._try_a_step(env)
             self._read_table(env)
         if self.from_table and not self.mdp:
@@ -148,12 +147,3 @@ def _points(seen: list[Any]) -> Floats:
     if math.isnan(np.vdot(points, points)):  # tiles would take it for some state, unnoticed
         raise ValueError("an observation is NaN")
     return points
-
-
-def _source_digest(env_class: type) -> str:
-    """So that runs are never reused after the environment's own file has changed."""
-    module = inspect.getmodule(env_class)
-    source = getattr(module, "__rlexp_source__", None)
-    if source is None and (path := getattr(module, "__file__", None)):
-        source = Attachment(path, Path(path).read_bytes())
-    return source.digest[:16] if source else "no source file"

@@ -144,9 +144,22 @@ class Folder:
             "source": spec.source,
             "versions": versions | {library: version(library) for library in LIBRARIES},
             "configurations": [Record.of(entry).as_json() for entry in spec.entries],
-            "confirmations": {name: Record.of(entry).as_json() for name, entry in confirmations},
+            "confirmations": self._confirmed_before(spec)
+            | {name: Record.of(entry).as_json() for name, entry in confirmations},
         }
         self._write_json(self.path / INDEX, index)
+
+    def _confirmed_before(self, spec: Spec) -> dict[str, Any]:
+        """A repeat on fresh seeds holds for as long as its configuration stays in the spec."""
+        try:
+            earlier = read_index(self.path).get("confirmations", {})
+        except Unreadable:
+            return {}
+        return {
+            name: earlier[name] | {"metric": entry.metric, "maximize": entry.maximize}
+            for entry in spec.entries
+            if (name := entry.config.name) in earlier
+        }
 
     def _write_json(self, path: Path, value: Any) -> None:
         self.write(path, f"{_json(value)}\n".encode())

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from rlexp.core.parts import Settings
@@ -11,6 +12,7 @@ from rlexp.problem.problem import Count
 from rlexp.spec.entries import Entry
 
 PARTS = ("env", "features", "agent")
+ONLOOKERS = ("snapshots", "evaluate", "visits")  # these add to a run's files, and change no score
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,9 @@ class Record:
 
     def cell(self, key: str) -> Any:
         """The setting as a table holds it: a number, text, or None."""
+        if key == "plugins":
+            versions = (f"{Path(path).name}@{digest[:8]}" for digest, path in self.files.items())
+            return " ".join(versions)
         value = self.label if key == "label" else self.flat.get(key)
         return json.dumps(value) if isinstance(value, list | dict) else value
 
@@ -80,15 +85,16 @@ class Record:
         return ", ".join(words) or str(self.flat["agent.name"])
 
     def apart_from(self, *keys: str) -> str:
-        """Equal for records that differ in these keys at most."""
-        return json.dumps({k: v for k, v in self.flat.items() if k not in keys}, sort_keys=True)
+        """Equal for records that differ in these keys, and in onlookers, at most."""
+        ignored = {*keys, *ONLOOKERS}
+        return json.dumps({k: v for k, v in self.flat.items() if k not in ignored}, sort_keys=True)
 
     @cached_property
     def question(self) -> str:
         """Equal for records whose scores can be ranked together."""
-        keys = ["episodes", "steps", "max_episode_steps"]
+        keys = ["episodes", "steps", "max_episode_steps", "code"]
         if self.predicts:
-            keys += ["agent.gamma", "agent.policy", "agent.behavior"]
+            keys += ["agent.gamma", "agent.policy", "agent.behavior", "record_every"]
         task = {k: v for k, v in self.flat.items() if k in keys or k.startswith("env.")}
         task.pop("env.from_table", None)
         action_values = self.flat.get("agent.learns") == "action_values"

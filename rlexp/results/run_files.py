@@ -22,6 +22,7 @@ class Receipt(NamedTuple):
     steps: int
     episodes: int
     truncated: int
+    growth: float
     scores: Scores
 
 
@@ -45,7 +46,7 @@ def read_csv_bytes(folder: Path, config: str, run: int) -> bytes:
 
 def encode(config: str, number: int, run: Run, budget_in_steps: bool) -> RunFiles:
     csv = _csv(run.columns)
-    counts = run.steps, run.episodes, run.truncated
+    counts = run.steps, run.episodes, run.truncated, run.growth
     receipt = Receipt(zlib.crc32(csv), run.diverged, *counts, scores(run.columns, budget_in_steps))
     packed = io.BytesIO()
     arrays: dict[str, Any] = run.arrays | {"receipt": json.dumps(receipt._asdict()).encode()}

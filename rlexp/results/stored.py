@@ -14,9 +14,9 @@ from rlexp.assembly.config import HASH_DIGITS
 from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
 from rlexp.results.folder import INDEX, read_index
-from rlexp.results.records import Record, swept_keys
+from rlexp.results.records import Record, grouped, swept_keys
 from rlexp.results.run_files import Receipt, read_arrays, read_csv_bytes, read_run, run_path
-from rlexp.results.where import matching
+from rlexp.results.where import described, matching
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +30,7 @@ class Stored:
     index: dict[str, Any]
     records: list[Record]
     known: dict[str, dict[int, Receipt]] = field(default_factory=dict)
+    selection: str = ""  # the filter that chose the records, such as `agent.name=sarsa`
 
     @classmethod
     def open(cls, path: Path, every: bool = False, where: Mapping[str, Any] | None = None) -> Self:
@@ -45,7 +46,7 @@ class Stored:
                 records = [_with_all_runs(path, record) for record in by_name.values()]
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"a description in {path} is damaged ({error})") from None
-        return cls(path, index, matching(records, where or {}))
+        return cls(path, index, matching(records, where or {}), selection=described(where or {}))
 
     @property
     def name(self) -> str:
@@ -63,6 +64,19 @@ class Stored:
     def confirmations(self) -> dict[str, Record]:
         """The fresh-seed repeat of each winner that has one, by the winner's folder."""
         return {name: Record(**stored) for name, stored in self.index["confirmations"].items()}
+
+    @cached_property
+    def distinct(self) -> list[Record]:
+        """One record for each way of learning: no fresh-seed repeats, and no two that differ only
+        in what was looked at along the way.
+        """
+        repeats = {repeat.config for repeat in self.confirmations.values()}
+        records = [record for record in self.records if record.config not in repeats]
+        twins = grouped(records or self.records, lambda record: record.apart_from())
+        return [max(same, key=lambda r: (r.runs, r.settings["evaluate"])) for same in twins]
+
+    def titled(self, title: str) -> str:
+        return f"{title}, only {self.selection}" if self.selection else title
 
     def only(self, records: Iterable[Record]) -> Self:
         return replace(self, records=list(records))
@@ -103,10 +117,8 @@ class Stored:
 
 
 def experiments_in(path: Path) -> list[Path]:
-    """The folder itself if it is an experiment, or else the experiments in it."""
-    found = (
-        [path] if (path / INDEX).is_file() else sorted(p.parent for p in path.glob(f"*/{INDEX}"))
-    )
+    """The folder itself if it is an experiment, and the experiments in it."""
+    found = [index.parent for index in [*path.glob(INDEX), *sorted(path.glob(f"*/{INDEX}"))]]
     if not found:
         reason = "holds no experiment" if path.is_dir() else "is not a folder"
         raise InputError(f"{path} {reason}; `rlexp run` writes one to results/<name>")

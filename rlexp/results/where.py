@@ -1,6 +1,6 @@
 """Keeping the configurations that have given settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rlexp.core.errors import InputError
@@ -16,15 +16,23 @@ def matching(records: list[Record], where: Mapping[str, Any]) -> list[Record]:
     """A list of values allows any of them."""
     known = [*dict.fromkeys(["config", "label", *(key for r in records for key in r.flat)])]
     for written, wanted in where.items():
-        key = _key(written, known)
-        options = wanted if isinstance(wanted, list | tuple) else [wanted]
+        key, options = _key(written, known), _options(wanted)
         kept = [record for record in records if any(_is(record, key, one) for one in options)]
         if not kept:
             stored = ", ".join(list(dict.fromkeys(record.shown(key) for record in records))[:20])
-            asked = ",".join(map(str, options))
-            raise NothingSelected(f"no configuration has {key}={asked}; there are: {stored}")
+            asked = described({key: wanted})
+            raise NothingSelected(f"no configuration has {asked}; there are: {stored}")
         records = kept
     return records
+
+
+def described(where: Mapping[str, Any]) -> str:
+    conditions = (f"{key}={','.join(map(str, _options(wanted)))}" for key, wanted in where.items())
+    return " and ".join(conditions)
+
+
+def _options(wanted: Any) -> Sequence[Any]:
+    return wanted if isinstance(wanted, list | tuple) else [wanted]
 
 
 def _key(written: str, known: list[str]) -> str:

@@ -44,19 +44,19 @@ def budget(options: Settings, env: Environment, limit: int | None, predicts: boo
     return Count(episodes * limit, "steps")
 
 
-def record_every(options: Settings, count: Count) -> int:
-    every: int = options["record_every"] or -(-count.number // DEFAULT_ROWS)
+def record_every(options: Settings, count: Count, scale: int) -> int:
+    every: int = scale * (options["record_every"] or 0) or -(-count.number // DEFAULT_ROWS)
     return every
 
 
-def snapshots(written: list[str], end: Count) -> tuple[Count, ...]:
+def snapshots(written: list[str], end: Count, scale: int) -> tuple[Count, ...]:
     """Those past the budget are dropped, so that a spec can be tried at a smaller size."""
-    moments = {_moment(text, end) for text in written}
+    moments = {_moment(text, end, scale) for text in written}
     within = [moment for moment in moments if moment.unit != end.unit or moment <= end]
     return tuple(sorted(within, key=lambda moment: (moment.unit == "episodes", moment.number)))
 
 
-def _moment(text: str, end: Count) -> Count:
+def _moment(text: str, end: Count, scale: int) -> Count:
     unit = UNIT.search(text)
     try:
         number = spelling.whole_number(UNIT.sub("", text), {})
@@ -65,7 +65,7 @@ def _moment(text: str, end: Count) -> Count:
     if not 1 <= number <= limits.BUDGET:
         raise InputError(f"must be from 1 to {limits.BUDGET:,}", "snapshots")
     if not unit:
-        return Count(number, end.unit)
+        return Count(number * scale, end.unit)
     return Count(number, "steps" if unit[1].lower() == "step" else "episodes")
 
 

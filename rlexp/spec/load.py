@@ -12,6 +12,7 @@ from rlexp.assembly.plugins import Plugins, find_plugin
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
+from rlexp.envs.editions import edition
 from rlexp.spec import spelling
 from rlexp.spec.bundled import find_spec
 from rlexp.spec.entries import Spec
@@ -28,6 +29,7 @@ EXAMPLE = "`env: mountain_car`, `agent: {name: sarsa, alpha: 0.1/8}` and `episod
 
 def load_spec(source: Source, overrides: Sequence[Override] = (), to_run: bool = True) -> Spec:
     """A spec that is only to be solved needs no agent, step size or budget."""
+    edition.cache_clear()
     errors: list[str] = []
     if isinstance(source, Mapping):
         path, content, root = Path("experiment"), None, from_python(source, "spec")

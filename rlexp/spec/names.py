@@ -71,7 +71,10 @@ class LayerReader:
             return {"name": Node("gymnasium", node.where), "id": Node(node.text, node.where)}
         if not name:
             unknown = f"there is no {NOUNS[kind]} {spelling.quoted(node.text)}"
-            self.misname(kind, node, f"{unknown}; {spelling.suggestion(node.value, parts)}")
+            advice = spelling.suggestion(node.value, parts)
+            if not advice.endswith("?"):
+                advice += "; your own must be in a file that `plugins` lists"
+            self.misname(kind, node, f"{unknown}; {advice}")
             return None
         return {"name": replace(node, value=name)}
 

@@ -13,6 +13,7 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.engine.footprint import run_bytes
 from rlexp.envs.base import Environment
+from rlexp.envs.editions import source_digest
 from rlexp.envs.gymnasium_task import GymnasiumTask
 from rlexp.features.base import Features
 from rlexp.features.matrix import Table
@@ -60,9 +61,15 @@ class Draft:
             if predicts:
                 agent = _prediction_settings(agent, env, features)
             cap = options["max_episode_steps"] or defaults.cap(env, agent if predicts else None)
+            if predicts and not build.prediction_task(env, agent, cap).off_policy:
+                agent["behavior"] = agent["policy"]  # however each was written
         with blaming("", self.options):
             budget = defaults.budget(options, env, cap, predicts) if to_run else Count(1, "steps")
-            snapshots = defaults.snapshots(options["snapshots"], budget)
+            # Episodes of a task that never ends are counted in steps, and so is all that follows.
+            scale = max(budget.number // (options["episodes"] or budget.number), 1)
+            snapshots = defaults.snapshots(options["snapshots"], budget, scale)
+        if agent.get("decay_over"):
+            agent["decay_over"] *= scale
         every_episode = env.episodic and not predicts
         return Config(
             env=self.env.settings | ({"id": env.id} if isinstance(env, GymnasiumTask) else {}),
@@ -71,12 +78,12 @@ class Draft:
             budget=budget,
             seed=options["seed"],
             max_episode_steps=cap,
-            record_every=None if every_episode else defaults.record_every(options, budget),
+            record_every=None if every_episode else defaults.record_every(options, budget, scale),
             snapshots=snapshots,
             evaluate=0 if predicts else options["evaluate"],
             visits=options["visits"],
             plugins=plugins,
-            code=env.code if isinstance(env, GymnasiumTask) else None,
+            code=_outside_code(env),
         )
 
     def _spellings(self) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -89,6 +96,12 @@ class Draft:
                 written[prefix + key] = spelling.tidy(node.text) if is_number else ""
             swept += sorted(prefix + key for key in part.swept)
         return written, tuple(swept)
+
+
+def _outside_code(env: Environment) -> str | None:
+    if isinstance(env, GymnasiumTask):
+        return env.code
+    return None if env.name in catalogue()["env"] else source_digest(type(env))
 
 
 def _prediction_settings(agent: Settings, env: Environment, features: Features) -> Settings:

@@ -20,11 +20,12 @@ def config(scores, name="sarsa", alpha=0.1, n=1, seed=0, label=None, episodes=10
         "agent": {"name": name, "alpha": alpha, "n": n},
         "seed": seed,
         "episodes": episodes,
+        "evaluate": 0,
     }
     written = dict.fromkeys(["agent.name", "agent.alpha", "agent.n", "seed", "episodes"], "")
     runs = scores if isinstance(scores, dict) else dict(enumerate(scores))
     receipts = {
-        run: Receipt(0, bool(np.isnan(pair).any()), 1, 1, 0, {"return": tuple(pair)})
+        run: Receipt(0, bool(np.isnan(pair).any()), 1, 1, 0, 0.0, {"return": tuple(pair)})
         for run, score in runs.items()
         for pair in [np.resize(score, 2)]
     }

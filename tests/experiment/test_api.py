@@ -48,6 +48,16 @@ def test_a_run_that_finishes_no_episode_has_no_score(run):
     assert np.isnan(results.summary["mean"][0]) and "finished no episode" in results.notes[0]
 
 
+@pytest.mark.parametrize(("pay", "scored"), [(-1, False), (1, True)])
+def test_a_run_is_not_flattered_by_leaving_out_the_episode_that_it_is_stuck_in(run, pay, scored):
+    rows = [[0, 0, "end", 0.9, 1], [0, 0, 1, 0.1, 0], [1, 0, 1, 1, pay]]
+    env = {"name": "mdp", "start": [1, 0], "transitions": rows}
+    results = run({"env": env, "agent": {"name": "sarsa", "alpha": 0.1}, "runs": 1, "steps": 300})
+    assert len(results.curves) > 1 and results.curves.steps.iloc[-1] > 200
+    assert np.isfinite(results.summary[["mean", "final"]].to_numpy()).tolist() == [[scored] * 2]
+    assert any("stuck" in note for note in results.notes) != scored
+
+
 def test_row_zero_counts_in_no_score(run):
     results = run({"env": "boyan_chain", "agent": {"name": "td", "alpha": 0.1}, "episodes": 10})
     errors = results.curves.pivot(index="run", columns="episode", values="rmsve").to_numpy()
@@ -71,6 +81,7 @@ def test_weights_values_and_policy_at_the_end_and_at_snapshots(run):
         lambda: results.values([0]),
         lambda: results.weights(run=3),
         lambda: results.weights("x"),
+        lambda: results.best("last"),
     ):
         with pytest.raises(rlexp.InputError):
             attempt()
@@ -87,3 +98,49 @@ def test_slow_growth_is_pointed_out_before_it_counts_as_divergence(run):
     assert [*results.summary.diverged] == [0, 0]
     assert [note.split(":")[0] for note in results.notes if "growing" in note] == ["td"]
     assert any("off-policy" in note for note in results.notes)
+
+
+def test_slow_growth_is_pointed_out_in_episodic_control_too(run):
+    env = {"name": "mdp", "start": [1, 0], "transitions": [[0, 0, 1, 1, 0], [1, 0, "end", 1, 1]]}
+    agent, features = (
+        {"name": "sarsa", "alpha": [0.1, 0.44]},
+        {"name": "matrix", "rows": [[1], [2]]},
+    )
+    results = run({"env": env, "features": features, "agent": agent, "runs": 1, "episodes": 200})
+    assert not results.summary.diverged.any()
+    assert [note.split(":")[0] for note in results.notes if "diverging" in note] == ["alpha 0.44"]
+
+
+def test_states_of_a_grid_by_number_or_by_coordinates(run):
+    results = run(CAR | {"env": "cliff_walking", "episodes": 3})
+    by_number = results.values([36, 25])
+    assert by_number.shape == (2, 4) and by_number.all()
+    np.testing.assert_array_equal(results.values([(3, 0), (2, 1)]), by_number)
+    np.testing.assert_array_equal(results.values((3, 0)), by_number[0])
+    with pytest.raises(rlexp.InputError, match="coordinates"):
+        results.values((4, 0))
+
+
+def test_softmax_makes_one_configuration_of_every_epsilon(run):
+    agent = CAR["agent"] | {"epsilon": [0, 0.3], "temperature": 1}
+    results = run(CAR | {"agent": agent, "steps": 5})
+    assert len(results.summary) == 1 and any("place of epsilon" in note for note in results.notes)
+
+
+def test_one_policy_written_in_two_ways_is_on_policy(run):
+    agent = {
+        "name": "td",
+        "alpha": 0.1,
+        "policy": "uniform",
+        "behavior": {"table": [[0.5] * 2] * 7},
+    }
+    assert not any(
+        "off-policy" in n for n in run({"env": "baird", "agent": agent, "steps": 5}).notes
+    )
+
+
+@pytest.mark.parametrize("agent", ["batch_mc", "lstd"])
+def test_least_squares_bootstraps_a_cut_episode_from_its_own_fit(run, agent):
+    env = {"name": "mdp", "start": [1], "transitions": [[0, 0, 0, 1, 1]]}
+    spec = {"env": env, "agent": {"name": agent, "gamma": 0.9}, "max_episode_steps": 5}
+    np.testing.assert_allclose(run(spec | {"runs": 1, "episodes": 3}).weights(), [1 / (1 - 0.9)])

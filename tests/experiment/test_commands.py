@@ -60,6 +60,21 @@ def test_extending_finds_an_inner_best_and_confirming_uses_fresh_seeds(cli, walk
     )
 
 
+def test_a_confirmation_outlives_later_commands(walk, tmp_path):
+    first = rlexp.sweep(tmp_path / "walk.yaml", confirm=3, out=walk, workers=1)
+    (row,) = first.confirmed.itertuples()
+    assert (row.config, row.runs) == (first.best(), 3) and row.mean not in {*first.summary["mean"]}
+    again = rlexp.sweep(tmp_path / "walk.yaml", out=walk, workers=1)
+    pd.testing.assert_frame_equal(again.confirmed, first.confirmed)
+
+
+def test_step_sizes_that_all_tie_have_no_best(cli, tmp_path):
+    small = "--runs", 2, "--episodes", 1, "--set", "max_episode_steps=20"
+    said = cli("sweep", "mc_sarsa", *small, "--extend", "--confirm", 2).stdout
+    assert "No step size is best" in said and "fresh" not in said
+    assert len([*tmp_path.glob("results/mc_sarsa/*/config.json")]) == 3
+
+
 def test_extending_is_bounded(walk):
     spec = {"env": "boyan_chain", "agent": {"name": "td", "alpha": [1e-9, 2e-9]}, "episodes": 2}
     assert len(rlexp.sweep(spec, extend=True, out=walk, workers=1).summary) == 2 + 6

@@ -51,9 +51,35 @@ def test_all_in_a_moved_folder_with_other_peoples_files(out, tmp_path):
     for name, text in {"notes": "not JSON", "tool": '{"settings": 1}'}.items():
         (moved / name).mkdir()
         (moved / name / "config.json").write_text(text)
-    rlexp.sweep(SPEC | {"episodes": 2, "metric": "return"}, confirm=1, out=moved, workers=1)
+    later = SPEC | {"episodes": 2, "metric": "return", "max_episode_steps": 400}
+    winners = len(rlexp.sweep(later, confirm=1, out=moved, workers=1).confirmed)
+    assert winners
     summary = rlexp.load(moved, all=True).summary
     assert summary.groupby(["episodes", "metric"]).size().to_dict() == {
         (1, "steps"): 12,
-        (2, "return"): 12 + 4,
+        (2, "return"): 12 + winners,
     }
+
+
+def test_a_filter_is_stated_in_the_report_and_the_figures(out, tmp_path):
+    results = rlexp.load(shutil.copytree(out, tmp_path / "copy"), where={"agent.name": "sarsa"})
+    for file in (rlexp.report(results), results.path / "tables/ranking.md"):
+        assert "only agent.name=sarsa" in file.read_text("utf-8")
+    assert "only agent.name=sarsa" in results.plot().get_suptitle()
+    with pytest.raises(rlexp.InputError, match="must be a dict"):
+        rlexp.load(out, where="agent.name=sarsa")
+
+
+def test_looking_on_makes_no_new_contender(tmp_path):
+    spec = {"env": "cliff_walking", "agent": {"name": "sarsa", "alpha": [0.1, 0.5]}, "episodes": 2}
+    for onlooker in ({}, {"visits": True}, {"snapshots": [1]}):
+        rlexp.run(spec | {"runs": 2} | onlooker, out=tmp_path, workers=1)
+    results = rlexp.load(tmp_path, all=True)
+    assert (len(results.summary), len(rlexp.compare(results))) == (6, 2)  # one pair, two scores
+    assert len(results.plot().legends[0].get_texts()) == 2
+
+
+def test_an_experiment_does_not_hide_those_inside_it(out, tmp_path):
+    shutil.copytree(out, shutil.copytree(out, tmp_path / "outer") / "inner")
+    found = [stored.path.name for stored in selected(tmp_path / "outer", False, None)]
+    assert found == ["outer", "inner"]

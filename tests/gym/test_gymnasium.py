@@ -75,11 +75,10 @@ def task(env):
 
 @pytest.mark.parametrize("agent", ["q_learning", "mc_control"])
 def test_no_false_step_plain_ints_and_spaces_that_start_anywhere(run, agent):
-    task("test/Strict-v0")  # which tries one step
     Strict.calls.clear()
     results = run("test/Strict-v0", {"name": agent, "gamma": 1})
     assert [*results.curves.steps] == [3] * 5 and [*results.curves["return"]] == [3] * 5
-    assert Strict.calls.count("step") == 15
+    assert Strict.calls.count("step") == 1 + 15  # reading the spec tries one
     assert results.values([0, 1, 2, 3]).max(1).tolist() == [3, 2, 1, 0]
 
 

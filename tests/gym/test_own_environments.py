@@ -1,5 +1,6 @@
 """A user's Gymnasium environment beside the spec: as a package, edited, and misbehaving."""
 
+import gymnasium
 import pytest
 
 import rlexp
@@ -46,6 +47,30 @@ def test_a_package_beside_the_spec(run):
 
 def test_an_edit_that_is_undone_runs_the_first_text_again(run):
     assert [run(reward=1), run(reward=2), run(reward=1, runs=2)] == [[3], [6], [3, 3]]
+
+
+def test_versions_of_a_task_are_not_ranked_together(run, tmp_path):
+    run(reward=1, runs=2), run(reward=2, runs=2)
+    results = rlexp.load(tmp_path / "out", all=True)
+    assert len(results.summary) == 2 and rlexp.compare(results).empty
+
+
+def returns(env, out):
+    spec = {"env": env, "agent": {"name": "sarsa", "alpha": 0.01}, "runs": 1, "episodes": 1}
+    return [*rlexp.run(spec, out=out, workers=1).curves["return"]]
+
+
+def test_a_task_that_a_notebook_defines_again_is_run_again(tmp_path):
+    for reward in (1, 2):
+        exec(TASK.format(seen=0.5, reward=reward), {"__name__": "a_notebook"})
+        assert returns("Own-v0", tmp_path) == [3 * reward]
+
+
+def test_registered_arguments_are_part_of_a_runs_identity(tmp_path):
+    lake = gymnasium.spec("FrozenLake-v1").entry_point
+    for row, earned in (("SG", 1), ("SH", 0)):
+        gymnasium.register("Pond-v0", lake, kwargs={"desc": [row], "is_slippery": False})
+        assert returns("Pond-v0", tmp_path) == [earned]
 
 
 def test_an_observation_that_is_nan_fails_the_run(run):

@@ -239,3 +239,10 @@ def test_floors_say_whose_they_are_and_of_many_the_lowest_is_drawn(run):
     # One weight leaves the values' spread: sqrt(2 * (1/9 * 4/9 + 2/9 * 1/9)).
     assert floors([1, 5])[2:] == ["best possible (groups 1): 0.3849", "best possible (groups 5): 0"]
     assert floors([1, 2, 3, 5])[4:] == ["best possible (the lowest of 4): 0"]
+
+
+def test_a_curve_that_explodes_leaves_the_axis_to_the_others(run):
+    results = run(WALK | {"agent": {"name": "td", "alpha": [0.1, 3]}, "runs": 3, "episodes": 100})
+    (axes,) = results.plot().axes
+    (cross,) = (line for line in axes.lines if line.get_marker() == "x")
+    assert axes.lines[1].get_ydata().max() > 100 and cross.get_ydata()[0] == axes.get_ylim()[1] < 2

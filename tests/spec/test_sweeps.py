@@ -171,6 +171,18 @@ def test_a_label_says_when_the_command_line_overrules_its_case(assignment, label
     assert [entry.label for entry in spec.entries] == labels
 
 
+def test_episodes_of_a_task_that_never_ends_stay_the_unit_of_other_keys():
+    agent = {"name": "sarsa", "alpha": 0.1, "gamma": 0.9, "epsilon_end": 0, "decay_over": 3}
+    keys = {"max_episode_steps": 10, "record_every": 2, "snapshots": [4, "7 steps"]}
+    (config,) = configs(env="two_loops", agent=agent, **keys)
+    assert (config.budget, config.agent["decay_over"], config.record_every) == (
+        (50, "steps"),
+        30,
+        20,
+    )
+    assert config.snapshots == ((7, "steps"), (40, "steps"))
+
+
 def test_one_of_the_kwargs_may_be_a_list():
     (config,) = configs("env.kwargs.desc=[SF, FG]", env="FrozenLake-v1")
     assert config.env["kwargs"] == {"desc": ["SF", "FG"]}

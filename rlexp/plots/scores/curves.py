@@ -69,13 +69,20 @@ def _plot(kind: str, group: Group, column: str, options: Options) -> Plot:
 
 def _draw(group: Group, shown: list[Summary], column: str, options: Options, note: str) -> Figure:
     figure, (axes,) = new_figure(title=group.title)
-    keys, spreads, ragged = [], [], False
+    keys, spreads, ends, ragged = [], [], [], False
+    # A score that explodes runs off the axis, which is kept for those that can be compared.
+    sparing = column != "weight_norm" and not all(summary.diverged for summary in shown)
     for place, summary in enumerate(shown):
         runs = curve(group.stored, summary.record, column, options.x, options.smooth)
         style, label = line_style(place), group.label(summary)
-        spreads.append(bands.draw_band(axes, runs.x, runs.samples, options.band, **style))
+        if summary.diverged and sparing:
+            mean = runs.samples.mean(0)
+            axes.plot(runs.x, mean, **style)
+        else:
+            spreads.append(bands.draw_band(axes, runs.x, runs.samples, options.band, **style))
+            mean = spreads[-1][0]
         if summary.diverged:
-            _mark_end(axes, runs, spreads[-1][0], style["color"])
+            ends.append((runs, mean, style["color"]))
         elif not len(runs.x):
             label += " (a run finished no episode)"
         ragged |= runs.ragged and not summary.diverged
@@ -88,6 +95,8 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
     around = np.concatenate([*edges, list(levels)])
     least = NEGLIGIBLE * means[:1].sum()
     scale_scores(axes, np.where((means > 0) & (means < least), least, means), around, column)
+    for end in ends:
+        _mark_end(axes, *end)
     level_keys, beyond = draw_levels(axes, levels)
     axes.set(xlabel=runs.unit.removesuffix("s").capitalize(), ylabel=METRICS[column])
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
@@ -113,10 +122,10 @@ def _reading(runs: Curve, options: Options, ragged: bool) -> Iterator[str]:
 
 
 def _mark_end(axes: Axes, runs: Curve, mean: Floats, colour: str) -> None:
-    """At the curve's last point or, if it has none, in the top left corner."""
+    """As near to the curve's last point as the axis allows; without one, at the top left."""
     (finite,) = np.isfinite(mean).nonzero()
     style: dict[str, Any] = DIVERGED | {"color": colour, "clip_on": False, "zorder": 4}
     if len(finite):
-        axes.plot(runs.x[finite[-1]], mean[finite[-1]], **style)
+        axes.plot(runs.x[finite[-1]], np.clip(mean[finite[-1]], *axes.get_ylim()), **style)
     else:
         axes.plot(0, 1, transform=axes.transAxes, **style)

@@ -35,7 +35,7 @@ class Group:
 
     @property
     def title(self) -> str:
-        return f"{self.stored.name}: {self.subject}" if self.subject else self.stored.name
+        return self.stored.titled(": ".join(filter(None, [self.stored.name, self.subject])))
 
     def name(self, *kind: str) -> str:
         return stem(*kind, self.subject)
@@ -76,6 +76,7 @@ def groups(stored: Stored, overlaid: int = 0) -> Iterator[Group]:
     """Up to `overlaid` configurations share a group even if they predict different values, as
     with two policies or discounts. A figure may ask for that if it ranks none of them.
     """
+    stored = stored.only(stored.distinct)
     few = len(stored.records) <= overlaid
     questions = grouped(stored.records, _axes) if few else comparable(stored.records)
     keys = _keys_between(stored.records, questions) if len(questions) > 1 else []
