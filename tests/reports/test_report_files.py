@@ -76,15 +76,15 @@ def test_comparisons_equal_scipys_on_the_stored_curves(tmp_path):
 
 def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(cli, tmp_path):
     spec = {
-        "env": "access_control",
-        "features": "tabular",
-        "agent": {"name": ["sarsa", "q_learning"], "alpha": [0.1, 0.2], "gamma": 0.9},
+        "env": "cliff_walking",
+        "agent": {"name": ["sarsa", "q_learning"], "alpha": [0.1, 0.5]},
         "runs": 3,
-        "steps": 1000,
-        "evaluate": 10,
+        "episodes": 10,
+        "max_episode_steps": 200,
+        "evaluate": 1,
     }
-    rlexp.sweep(spec, by="final", confirm=4, out=tmp_path / "queue", workers=1)
-    done = cli("report", "queue", "--all")
+    rlexp.sweep(spec, by="final", confirm=4, out=tmp_path / "cliff", workers=1)
+    done = cli("report", "cliff", "--all")
     assert re.search(r"rank +configuration +final +runs +best of +fresh seeds +greedy", done.stdout)
     assert "(4 runs)" in done.stdout
     assert "seed fresh" not in done.stdout  # a repeat is no contender

@@ -60,9 +60,13 @@ def draw_band(axes: Axes, x: ArrayLike, samples: Floats, band: str, **style: Any
         axes.plot(x, singles.T, color=style["color"], alpha=0.15, linewidth=0.5, zorder=1)
     elif np.isfinite(low).any():
         axes.fill_between(x, low, high, color=style["color"], alpha=0.2, linewidth=0)
+    draw_mean(axes, x, mean, **style)
+    return drawn
+
+
+def draw_mean(axes: Axes, x: ArrayLike, mean: Floats, **style: Any) -> None:
     width = 1.3 if len(mean) < 300 else 0.9  # thick, jagged curves would hide each other
     axes.plot(x, mean, marker="o" if len(mean) == 1 else "", linewidth=width, **style)
-    return drawn
 
 
 def draw_bars(

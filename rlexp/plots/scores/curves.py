@@ -31,6 +31,7 @@ from rlexp.plots.style import add_note, new_figure
 from rlexp.results.stored import Stored
 
 NEGLIGIBLE = 1e-8  # of a curve's start; below it, an error runs off the axis
+ROOMY = 1e4  # curves that span this ratio stay readable beside one that explodes
 
 
 def curves(stored: Stored, options: Options) -> Iterator[Plot]:
@@ -77,7 +78,7 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
         style, label = line_style(place), group.label(summary)
         if summary.diverged and sparing:
             mean = runs.samples.mean(0)
-            axes.plot(runs.x, mean, **style)
+            bands.draw_mean(axes, runs.x, mean, **style)
         else:
             spreads.append(bands.draw_band(axes, runs.x, runs.samples, options.band, **style))
             mean = spreads[-1][0]
@@ -91,6 +92,8 @@ def _draw(group: Group, shown: list[Summary], column: str, options: Options, not
         keys.append(key("the first run diverges", **DIVERGED))
 
     means, *edges = np.concatenate(spreads, 1)
+    if len(means) and means.max() > ROOMY * means.min() > 0:
+        means = np.concatenate([means, *(mean for _, mean, _ in ends)])
     levels = exact_levels(group, [summary.record for summary in shown], column)
     around = np.concatenate([*edges, list(levels)])
     least = NEGLIGIBLE * means[:1].sum()
