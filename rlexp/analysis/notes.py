@@ -93,12 +93,17 @@ def _unscored(stored: Stored, summary: Summary) -> str | None:
     unscored = [receipt for receipt in receipts if np.isnan(receipt.scores[metric][0])]
     if not unscored or summary.diverged:
         return None
-    reason = f"have no {metric}"
-    if metric in ("steps", "return"):
-        stuck = any(receipt.episodes for receipt in unscored)
-        reason = "ended stuck in one long episode" if stuck else "finished no episode"
-    advice = " A lower max_episode_steps would end such episodes." * (metric in ("steps", "return"))
-    return f"{len(unscored)} of {summary.runs} runs {reason}, so it has no score.{advice}"
+    some = f"{len(unscored)} of {summary.runs} runs"
+    if metric not in ("steps", "return"):
+        return f"{some} have no {metric}, so it has no score."
+    reasons = {
+        "ended stuck in one long episode" if receipt.episodes else "finished no episode"
+        for receipt in unscored
+    }
+    return (
+        f"{some} {' or '.join(sorted(reasons))}, so it has no score. "
+        "Try more steps, or a lower max_episode_steps."
+    )
 
 
 def _growing(stored: Stored, summary: Summary) -> str | None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
+from typing import TextIO
 
 from rlexp.experiment.dispatch import Progress
 
@@ -20,12 +21,26 @@ def say(text: str = "") -> None:
     try:
         print(printable(text))
     except BrokenPipeError:  # a reader such as `head` has had enough; files must still be written
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
 
 
 def advise(lines: Iterable[str]) -> None:
     for line in lines:
-        print(printable(line), file=sys.stderr)
+        with _unless_unheard():
+            print(printable(line), file=sys.stderr)
+
+
+@contextmanager
+def _unless_unheard() -> Iterator[None]:
+    """A closed pipe or terminal is no reason to stop an experiment."""
+    try:
+        yield
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
@@ -45,10 +60,11 @@ def progress_display() -> Iterator[Progress]:
 
     def line(done: float, total: int) -> None:
         nonlocal last
-        if done and monotonic() - last >= LINE_SECONDS:
-            last = monotonic()
-            left = (last - began) * (total / done - 1)
-            advise([f"{done / total:.0%} of {total:,} runs, about {left:,.0f} s left"])
+        if monotonic() - last >= LINE_SECONDS:
+            last, outlook = monotonic(), "waiting for a worker's first results"
+            if done:
+                outlook = f"about {(last - began) * (total / done - 1):,.0f} s left"
+            advise([f"{done / total:.0%} of {total:,} runs, {outlook}"])
 
     yield line
 
@@ -74,7 +90,8 @@ def _bar() -> Iterator[Progress]:
         nonlocal last
         if monotonic() - last > 0.09:
             last = monotonic()
-            bar.update(task, completed=done, total=total, visible=True, refresh=True)
+            with _unless_unheard():
+                bar.update(task, completed=done, total=total, visible=True, refresh=True)
 
     with bar:
         yield show

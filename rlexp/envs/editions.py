@@ -2,9 +2,10 @@
 
 import hashlib
 import inspect
-import sys
+import json
+import time
 import uuid
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import gymnasium
 
 DIGITS = 16
+STARTED = time.time()
 
 
 @cache
@@ -27,10 +29,14 @@ def edition() -> str:
 
 
 def source_digest(code: object) -> str:
-    """Of the file that defines a class or function. Without one, nothing can be reused."""
+    """Of the file that defines a class or function.
+
+    Nothing can be reused if there is none, or if it has changed since Python may have read it.
+    """
     module = inspect.getmodule(code)
     source = getattr(module, "__rlexp_source__", None)
-    if source is None and (path := Path(getattr(module, "__file__", None) or "")).is_file():
+    path = Path(getattr(module, "__file__", None) or "")
+    if source is None and path.is_file() and not STARTED < path.stat().st_mtime <= time.time():
         source = Attachment(str(path), path.read_bytes())
     return (source.digest if source else edition())[:DIGITS]
 
@@ -46,6 +52,24 @@ def registration_digest(env: "gymnasium.Env[Any, Any]") -> str:
     code = [load_env_creator(maker) if isinstance(maker, str) else maker, type(env.unwrapped)]
     while isinstance(env, gymnasium.Wrapper):
         code, env = [*code, type(env)], env.env
-    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
-        described = repr([spec.kwargs, spec.additional_wrappers, *map(source_digest, code)])
+    try:
+        described = json.dumps([spec.kwargs, spec.additional_wrappers, code], default=_contents)
+    except (TypeError, ValueError, RecursionError):  # such as an object that holds itself
+        described = edition()
     return hashlib.sha256(described.encode()).hexdigest()[:DIGITS]
+
+
+def _contents(value: Any) -> Any:
+    """The same in every process, unlike a `repr` with its addresses."""
+    if inspect.isclass(value):
+        return value.__qualname__, value.__module__ == "builtins" or source_digest(value)
+    if inspect.isfunction(value):
+        enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
+        return value.__qualname__, source_digest(value), value.__defaults__, enclosed
+    if isinstance(value, partial):
+        return value.func, value.args, value.keywords
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, value))
+    return (type(value), vars(value)) if getattr(value, "__dict__", None) else repr(value)

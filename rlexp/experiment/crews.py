@@ -23,6 +23,8 @@ CAN_HOLD_SIGNALS = hasattr(signal, "pthread_sigmask")
 class Crew:
     """Works in this process, one job at a time."""
 
+    loss = "a worker died, perhaps for lack of memory, which fewer --workers would spare."
+
     def __init__(self, folder: Folder, on_progress: Callable[[], None]) -> None:
         self.folder, self.on_progress = folder, on_progress
         self.progress: Any = [0.0]  # of the job in each slot, in runs
@@ -80,6 +82,8 @@ class LocalCrew(Crew):
 
 class RemoteCrew(Crew):
     """Any standard executor. Runs come back as bytes, so no disk is shared."""
+
+    loss = "the scheduler was lost, or workers died again and again."
 
     def __init__(
         self, folder: Folder, on_progress: Callable[[], None], executor: Executor, size: int

@@ -15,10 +15,6 @@ from rlexp.results.folder import DiskError
 from rlexp.results.run_files import Receipt
 
 Progress = Callable[[float, int], None]  # runs done, counting parts of runs, and runs in all
-WORKER_LOST = (
-    "a worker died or was cut off, perhaps for lack of memory. Finished runs are kept; give the "
-    "same command again to carry on, with fewer --workers if it happens again."
-)
 
 
 class Dispatch:
@@ -47,7 +43,8 @@ class Dispatch:
                         free.append(slot)
                     self.report()
         except (BrokenExecutor, CancelledError):
-            raise RunError(WORKER_LOST) from None
+            advice = "Finished runs are kept; give the same command again to carry on."
+            raise RunError(f"{crew.loss} {advice}") from None
 
     def report(self) -> None:
         if self.progress:

@@ -15,7 +15,7 @@ from rlexp.experiment.cluster import remote_executor
 from rlexp.experiment.crews import Crew, LocalCrew, RemoteCrew
 from rlexp.experiment.dispatch import Dispatch, Progress
 from rlexp.experiment.planning import plan, usable_cores
-from rlexp.results.folder import Folder
+from rlexp.results.folder import INDEX, Folder
 from rlexp.results.run_files import Receipt, read_run
 from rlexp.results.stored import Stored
 from rlexp.results.tables import csv_bytes
@@ -62,6 +62,11 @@ class Session:
         self.folder.remove(summary)  # it must never describe another command than the index does
         self.folder.write_index(spec, confirmations)
         failures = self._compute(wanted) if wanted else {}
+        if not (self.folder.path / INDEX).exists():
+            raise RunError(
+                f"{self.folder.path} was moved or emptied during the run. The runs that finished "
+                "since are in it; give the same command again to complete it."
+            )
         stored = Stored.open(self.folder.path)
         stored.known.update(
             {name: dict(sorted(runs.items())) for name, runs in self.receipts.items()}

@@ -9,12 +9,12 @@ from rlexp.assembly.config import fingerprint
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.experiment.runner import Session
+from rlexp.results.records import FRESH_SEEDS
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Entry, Spec
 
 AROUND = (1 / 4, 1 / 2, 1, 2, 4)
 MOST_EXTENSIONS = 6
-FRESH_SEEDS = 2**63  # added to a winner's seed: no spec can ask for these, so none was tuned on
 
 
 def _family(entry: Entry) -> str:
@@ -39,6 +39,11 @@ def spread_step_sizes(spec: Spec) -> Spec:
 
 
 def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | None) -> Stored:
+    if confirm:  # one winner for each family, whichever it turns out to be
+        families = {
+            _family(entry): entry for entry in spec.entries if "alpha" in entry.config.agent
+        }
+        _within_limits([_on_fresh_seeds(entry, confirm) for entry in families.values()])
     stored = session.run(spec)
     for _ in range(MOST_EXTENSIONS if extend else 0):
         entries = {entry.config.name: entry for entry in spec.entries}
@@ -52,7 +57,7 @@ def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | Non
         return stored
     entries = {entry.config.name: entry for entry in spec.entries}
     winners = [tuning.best.record.config for tuning in tunings(stored, by) if tuning.best]
-    repeats = _within_limits([_on_fresh_seeds(entries[winner], confirm) for winner in winners])
+    repeats = [_on_fresh_seeds(entries[winner], confirm) for winner in winners]
     return session.run(spec, list(zip(winners, repeats, strict=True)))
 
 

@@ -21,6 +21,13 @@ from rlexp.spec.entries import Entry, Spec
 
 FORMAT = 1
 INDEX = "experiment.json"
+INDEX_KEYS = {
+    "name": str,
+    "description": str,
+    "source": str,
+    "configurations": list,
+    "confirmations": dict,
+}
 OUTPUTS = ("summary.csv", "comparisons.csv", "report.html", "plots", "tables", "inputs")
 LIBRARIES = ("numpy", "scipy", "gymnasium")
 
@@ -41,6 +48,8 @@ def read_index(folder: Path) -> dict[str, Any]:
             f"{folder} has results format {stored_format}, from rlexp {writer}; "
             f"this is rlexp {__version__}, which reads formats up to {FORMAT}. Upgrade rlexp."
         )
+    if amiss := [key for key, kind in INDEX_KEYS.items() if not isinstance(index.get(key), kind)]:
+        raise Unreadable(f"{folder / INDEX} is damaged: see its `{amiss[0]}`")
     return dict(index)
 
 
@@ -152,7 +161,7 @@ class Folder:
     def _confirmed_before(self, spec: Spec) -> dict[str, Any]:
         """A repeat on fresh seeds holds for as long as its configuration stays in the spec."""
         try:
-            earlier = read_index(self.path).get("confirmations", {})
+            earlier = read_index(self.path)["confirmations"]
         except Unreadable:
             return {}
         return {

@@ -12,6 +12,7 @@ from rlexp.problem.problem import Count
 from rlexp.spec.entries import Entry
 
 PARTS = ("env", "features", "agent")
+FRESH_SEEDS = 2**63  # added to a winner's seed: no spec can ask for these, so none was tuned on
 ONLOOKERS = ("snapshots", "evaluate", "visits")  # these add to a run's files, and change no score
 
 

@@ -14,7 +14,7 @@ from rlexp.assembly.config import HASH_DIGITS
 from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
 from rlexp.results.folder import INDEX, read_index
-from rlexp.results.records import Record, grouped, swept_keys
+from rlexp.results.records import FRESH_SEEDS, Record, grouped, swept_keys
 from rlexp.results.run_files import Receipt, read_arrays, read_csv_bytes, read_run, run_path
 from rlexp.results.where import described, matching
 
@@ -63,15 +63,15 @@ class Stored:
     @cached_property
     def confirmations(self) -> dict[str, Record]:
         """The fresh-seed repeat of each winner that has one, by the winner's folder."""
-        return {name: Record(**stored) for name, stored in self.index["confirmations"].items()}
+        repeats = {name: Record(**stored) for name, stored in self.index["confirmations"].items()}
+        return {name: repeat for name, repeat in repeats.items() if self.receipts(repeat)}
 
     @cached_property
     def distinct(self) -> list[Record]:
         """One record for each way of learning: no fresh-seed repeats, and no two that differ only
         in what was looked at along the way.
         """
-        repeats = {repeat.config for repeat in self.confirmations.values()}
-        records = [record for record in self.records if record.config not in repeats]
+        records = [record for record in self.records if record.flat["seed"] < FRESH_SEEDS]
         twins = grouped(records or self.records, lambda record: record.apart_from())
         return [max(same, key=lambda r: (r.runs, r.settings["evaluate"])) for same in twins]
 

@@ -66,6 +66,14 @@ def test_a_confirmation_outlives_later_commands(walk, tmp_path):
     assert (row.config, row.runs) == (first.best(), 3) and row.mean not in {*first.summary["mean"]}
     again = rlexp.sweep(tmp_path / "walk.yaml", out=walk, workers=1)
     pd.testing.assert_frame_equal(again.confirmed, first.confirmed)
+    rlexp.run(tmp_path / "walk.yaml", out=walk, workers=1)  # without the winner
+    pairs = rlexp.compare(rlexp.load(walk, all=True))
+    assert len(pairs) and not pairs.sentence.str.contains("fresh").any()
+
+
+def test_too_many_confirming_runs_are_refused_before_any_work(cli, walk):
+    assert "limit" in cli("sweep", "walk.yaml", "--confirm", 10**7, code=2).stderr
+    assert not [*walk.glob("*/run_*")]
 
 
 def test_step_sizes_that_all_tie_have_no_best(cli, tmp_path):
@@ -138,3 +146,21 @@ def test_a_reader_that_has_gone_stops_nothing(walk, tmp_path):
         process.stdout.close()
         errors = process.stderr.read()
     assert process.returncode == 0 and errors.splitlines()[-1].startswith("20 runs in")
+
+
+def test_a_reader_of_the_progress_that_has_gone_stops_nothing(walk, tmp_path):
+    script = "from rlexp.cli import main, terminal; terminal.LINE_SECONDS = 0; main()"
+    command = [sys.executable, "-c", script, "run", "walk.yaml"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, text=True, **pipes) as process:
+        process.stderr.close()
+        assert "rmsve" in process.stdout.read()
+    assert process.returncode == 0
+
+
+def test_a_damaged_index_is_named_and_written_anew(cli, walk):
+    cli("run", "walk.yaml")
+    index = json.loads((walk / "experiment.json").read_text())
+    (walk / "experiment.json").write_text(json.dumps(index | {"confirmations": None}))
+    assert "is damaged" in cli("report", walk, code=2).stderr
+    assert "20 reused" in cli("run", "walk.yaml").stderr

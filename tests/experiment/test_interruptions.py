@@ -80,16 +80,21 @@ def gone(process):
 
 @posix
 def test_killed_at_twenty_random_moments(tmp_path):
-    spec = SPEC | {"episodes": 150}
-    moments, index, killed = random.Random(0), tmp_path / "out" / "experiment.json", 0
-    for _ in range(20):
-        before = index.exists() and index.stat().st_mtime_ns
+    """Half of them fall early in a command, and half while it is writing runs."""
+    spec = SPEC | {"episodes": [*range(3, 30)], "max_episode_steps": 300}
+    moments, out, killed = random.Random(0), tmp_path / "out", 0
+
+    def latest(pattern):
+        return max((file.stat().st_mtime_ns for file in out.glob(pattern)), default=0)
+
+    for pattern, delay in [("experiment.json", 0.05), ("*/run_*.csv", 0.003)] * 10:
+        before = latest(pattern)
         with launch(tmp_path, spec, "--workers", str(moments.randint(1, 3))) as process:
-            wait_until(lambda before=before: index.exists() and index.stat().st_mtime_ns != before)
-            time.sleep(moments.uniform(0, 0.1))
+            wait_until(lambda p=pattern, t=before: latest(p) > t or process.poll() is not None)
+            time.sleep(moments.uniform(0, delay))
             process.kill()
             killed += process.wait() == -signal.SIGKILL
-    assert killed >= 10
+    assert killed >= 10 and latest("*/run_*.csv")
     rlexp.run(spec, out=tmp_path / "out")
     rlexp.run(spec, out=tmp_path / "undisturbed")
     assert outputs(tmp_path / "out") == outputs(tmp_path / "undisturbed")
@@ -199,3 +204,19 @@ def test_ctrl_c_reaches_the_whole_group_while_spawned_workers_start(tmp_path):
         errors = process.communicate(timeout=60)[1]
     assert process.returncode == 130 and "Traceback" not in errors
     wait_until(lambda: all(map(gone, children)))
+
+
+def test_a_folder_that_is_moved_during_the_run(tmp_path, monkeypatch):
+    spec, resume = (
+        SPEC | {"episodes": 1, "agent": {"name": "sarsa", "alpha": 0.1}},
+        checkpoints.resume,
+    )
+
+    def move_and_resume(job):
+        (tmp_path / "out").rename(tmp_path / "moved")
+        return resume(job)
+
+    with monkeypatch.context() as patch, pytest.raises(rlexp.RunError, match="was moved"):
+        patch.setattr(checkpoints, "resume", move_and_resume)
+        rlexp.run(spec, out=tmp_path / "out", workers=1)
+    assert [*rlexp.run(spec, out=tmp_path / "out", workers=1).summary.runs] == [6]

@@ -1,9 +1,16 @@
 """A user's Gymnasium environment beside the spec: as a package, edited, and misbehaving."""
 
+import importlib
+import os
+import sys
+import time
+from functools import partial
+
 import gymnasium
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv
 
-import rlexp
+import rlexp.envs.editions
 
 TASK = """
 import gymnasium, numpy as np
@@ -66,11 +73,37 @@ def test_a_task_that_a_notebook_defines_again_is_run_again(tmp_path):
         assert returns("Own-v0", tmp_path) == [3 * reward]
 
 
-def test_registered_arguments_are_part_of_a_runs_identity(tmp_path):
-    lake = gymnasium.spec("FrozenLake-v1").entry_point
+@pytest.mark.parametrize("bound", [False, True])
+def test_registered_arguments_are_part_of_a_runs_identity(tmp_path, bound):
     for row, earned in (("SG", 1), ("SH", 0)):
-        gymnasium.register("Pond-v0", lake, kwargs={"desc": [row], "is_slippery": False})
+        kwargs = {"desc": [row], "is_slippery": False}
+        maker = partial(FrozenLakeEnv, **kwargs) if bound else FrozenLakeEnv
+        gymnasium.register("Pond-v0", maker, kwargs={} if bound else kwargs)
         assert returns("Pond-v0", tmp_path) == [earned]
+
+
+def test_functions_and_sets_among_the_arguments_do_not_prevent_reuse(cli, tmp_path):
+    task = TASK.format(seen=0.5, reward=1).replace("Task)\n", "lambda **_: Task(), kwargs=ODD)\n")
+    (tmp_path / "odd.py").write_text("ODD = {'f': lambda: 0, 's': set('abcdef')}" + task)
+    (tmp_path / "s.yaml").write_text(
+        "{env: 'odd:Own-v0', agent: {name: sarsa, alpha: 1/8}, steps: 3}"
+    )
+    cli("run", "s.yaml")
+    assert "30 reused" in cli("run", "s.yaml").stderr
+
+
+def test_old_code_in_memory_never_runs_under_an_edited_files_name(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for reward, module_is_read, earned in ((1, True, 3), (2, False, 3), (2, True, 6)):
+        (tmp_path / "edited_task.py").write_text(TASK.format(seen=0.5, reward=reward))
+        now = time.time()
+        os.utime(tmp_path / "edited_task.py", (now, now))  # the file system's clock is coarser
+        if module_is_read:
+            sys.modules.pop("edited_task", None)
+            with monkeypatch.context() as patch:
+                patch.setattr(sys, "dont_write_bytecode", True)
+                importlib.import_module("edited_task")
+        assert returns("Own-v0", tmp_path / "out") == [earned]
 
 
 def test_an_observation_that_is_nan_fails_the_run(run):
