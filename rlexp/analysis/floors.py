@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rlexp.analysis.fits import fits_of, solves_quickly
+from rlexp.analysis.fits import fits_of, lookahead, solves_quickly
 from rlexp.analysis.optima import lasting_epsilon
 from rlexp.assembly import build
 from rlexp.assembly.config import Config
@@ -20,6 +20,7 @@ from rlexp.results.stored import Stored
 
 SCORED = ("rmsve", "rms", "rmspbe", "weight_norm")  # in the order of a `Scorer`'s rows
 ROUNDING = 1e-9
+QUICK_BACKUPS = 30_000  # n x weights: the n-step fixed point backs up each feature n times
 
 _optimal_gain = lru_cache(maxsize=16)(optimal_gain)
 
@@ -54,6 +55,8 @@ def _errors(config: Config, metric: str) -> Iterator[tuple[str, float]]:
     elif metric == "rms":
         count = fits.task.truth.values.size
         yield from scored("best possible", fits.best_under(np.full(count, 1 / count)))
+    if lookahead(config.agent)[0] * len(fits.start) > QUICK_BACKUPS:
+        return
     limit = fits.limit(config.agent)
     if limit and not (metric == "rmsve" and limit.weights is fits.best):
         yield from scored(*limit)

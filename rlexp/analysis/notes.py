@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from rlexp.analysis.greedy import greedy_scores
 from rlexp.analysis.summary import Summary, summarize
 from rlexp.envs.gymnasium_task import NATIVE_TWINS
 from rlexp.results.records import Record, naming_keys
@@ -20,6 +21,7 @@ def notes(stored: Stored) -> list[str]:
         _diverged,
         _too_large_for_tiles,
         _cut,
+        lambda summary: _greedy_cut(stored, summary.record),
         lambda summary: _unscored(stored, summary),
         lambda summary: _growing(stored, summary),
     ]
@@ -88,6 +90,19 @@ def _cut(summary: Summary) -> str | None:
     return None
 
 
+def _greedy_cut(stored: Stored, record: Record) -> str | None:
+    if not record.settings["evaluate"]:
+        return None
+    shares = greedy_scores(stored, record, "truncated")[:, -1]
+    if cut := np.count_nonzero(shares > 0):
+        cap = record.settings["max_episode_steps"]
+        return (
+            f"in {cut} of {len(shares)} runs the greedy policy's episodes were cut, so its score "
+            f"depends on max_episode_steps ({cap:,})."
+        )
+    return None
+
+
 def _unscored(stored: Stored, summary: Summary) -> str | None:
     metric, receipts = summary.record.metric, stored.receipts(summary.record).values()
     unscored = [receipt for receipt in receipts if np.isnan(receipt.scores[metric][0])]
@@ -110,7 +125,9 @@ def _growing(stored: Stored, summary: Summary) -> str | None:
     if summary.diverged:
         return None
     if norm := growing_norm(stored, summary.record):
-        return f"weight_norm is still growing ({norm:.4g} at the end); it may be diverging."
+        return (
+            f"weight_norm is still growing ({norm:.4g} over the last tenth); it may be diverging."
+        )
     growth = max((run.growth for run in stored.receipts(summary.record).values()), default=0)
     if growth > SUSPECT_GROWTH and "agent.alpha" in summary.record.flat:
         return f"weights reach {growth:.3g} times what the rewards explain; it may be diverging."

@@ -28,8 +28,10 @@ class Estimate(NamedTuple):
         if math.isnan(self.value):
             return "-"
         half_width = (self.high - self.low) / 2
-        if not half_width > 1e-9 * abs(self.value) or not 1e-6 < half_width < 1e7:
-            return f"{self.value:.4g}" + (f" ± {half_width:.2g}" if half_width > 0 else "")
+        if not half_width > 1e-9 * abs(self.value):  # one run, or rounding alone
+            return f"{self.value:.4g}"
+        if not 1e-6 < half_width < 1e7:
+            return f"{self.value:.4g} ± {half_width:.2g}"
         decimals = max(1 - math.floor(math.log10(half_width)), 0)
         return f"{self.value:.{decimals}f} ± {half_width:.{decimals}f}"
 

@@ -50,8 +50,11 @@ def evaluate(lanes: Sequence[Lane], runs: Sequence[Run]) -> None:
     for moment in range(weights.shape[1]):
         played = GreedyBatch(lanes, weights[:, moment]).run()
         for run, trial in zip(runs, played, strict=True):
-            for metric in sorted({"steps", "return", "reward"} & trial.columns.keys()):
+            columns = trial.columns
+            if "end" in columns:
+                columns["truncated"] = columns["end"] == "truncated"
+            for metric in sorted({"steps", "return", "reward", "truncated"} & columns.keys()):
                 means = run.arrays.setdefault(f"greedy_{metric}", np.full(weights.shape[1], np.nan))
                 at_the_end = moment == weights.shape[1] - 1
                 if not (trial.diverged or (at_the_end and run.diverged)):
-                    means[moment] = trial.columns[metric].mean()
+                    means[moment] = columns[metric].mean()

@@ -1,5 +1,6 @@
 """Any Gymnasium environment with discrete actions."""
 
+import inspect
 import math
 import warnings
 from collections.abc import Callable
@@ -57,6 +58,7 @@ class GymnasiumTask(FiniteTask):
             self.actions = tuple(str(self.first_action + a) for a in range(env.action_space.n))
             self.space, self.flatten = _observations(env.observation_space)
             self.code = f"gymnasium {__version__}, {registration_digest(env)}"
+            self._check_kwargs(type(env.unwrapped))
             self._try_a_step(env)
             self._read_table(env)
         if self.from_table and not self.mdp:
@@ -74,6 +76,14 @@ class GymnasiumTask(FiniteTask):
                 return gymnasium.make(self.id, **options)
         except Exception as error:
             raise InputError(f"Gymnasium cannot make {self.id}: {describe(error)}") from None
+
+    def _check_kwargs(self, env_class: type) -> None:
+        """A list meant as a sweep would be taken for true."""
+        for key, taken in inspect.signature(env_class).parameters.items():
+            is_list = isinstance((self.kwargs or {}).get(key), list)
+            if is_list and isinstance(taken.default, bool):
+                sweep = f"kwargs: [{{{key}: ...}}, {{{key}: ...}}]"
+                raise InputError(f"{key} takes one value; to sweep it, write `{sweep}`", "kwargs")
 
     def _try_a_step(self, env: "gymnasium.Env[Any, Any]") -> None:
         try:

@@ -1,5 +1,6 @@
 """Dask, as a standard executor."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
@@ -16,6 +17,7 @@ def remote_executor(scheduler: Any, workers: int | None) -> Iterator[tuple[Execu
     """From a Dask scheduler's address, a Dask client or an executor; with its number of workers."""
     with ExitStack() as stack:
         if isinstance(scheduler, str):
+            stack.enter_context(_dask_silenced())
             scheduler = stack.enter_context(_connect(scheduler))
         if isinstance(scheduler, Executor):
             yield scheduler, workers or usable_cores()
@@ -24,6 +26,17 @@ def remote_executor(scheduler: Any, workers: int | None) -> Iterator[tuple[Execu
             yield scheduler.get_executor(pure=False), size  # equal calls must not be merged
         else:
             raise InputError("`scheduler` must be an address, a Dask client or an executor")
+
+
+@contextmanager
+def _dask_silenced() -> Iterator[None]:
+    """It logs tracebacks when a scheduler is lost, which we report in a sentence."""
+    logger = logging.getLogger("distributed.client")
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before
 
 
 def _connect(address: str) -> Any:

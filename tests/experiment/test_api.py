@@ -144,3 +144,15 @@ def test_least_squares_bootstraps_a_cut_episode_from_its_own_fit(run, agent):
     env = {"name": "mdp", "start": [1], "transitions": [[0, 0, 0, 1, 1]]}
     spec = {"env": env, "agent": {"name": agent, "gamma": 0.9}, "max_episode_steps": 5}
     np.testing.assert_allclose(run(spec | {"runs": 1, "episodes": 3}).weights(), [1 / (1 - 0.9)])
+
+
+def test_a_greedy_score_that_measures_the_cap_is_pointed_out(run):
+    results = run(CAR | {"episodes": 1, "max_episode_steps": 20, "evaluate": 2})
+    assert any("in 3 of 3 runs the greedy policy's episodes were cut" in n for n in results.notes)
+
+
+def test_least_squares_on_many_features_of_which_few_are_seen(run):
+    rows = [[state, 0, state + 1, 1, 1] for state in range(99)] + [[99, 0, "end", 1, 1]]
+    env = {"name": "mdp", "start": [0] * 90 + [1] + [0] * 9, "transitions": rows}
+    results = run({"env": env, "agent": {"name": "lstd", "init": 3}, "runs": 2, "episodes": 2})
+    np.testing.assert_allclose(results.weights(), [3] * 90 + [*range(10, 0, -1)])

@@ -43,6 +43,7 @@ def test_weights_mean_what_they_meant(folder):
         "snapshots",
         "greedy_steps",
         "greedy_return",
+        "greedy_truncated",
     }
     assert results.arrays("continuing")["visits"].sum() == 20
 

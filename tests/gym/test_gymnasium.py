@@ -168,3 +168,8 @@ def test_our_tasks_pass_gymnasiums_checker(name):
     with warnings.catch_warnings(action="error"):
         warnings.filterwarnings("ignore", ".*infinity")  # cart-pole's speeds really are unbounded
         check_env(gymnasium.make(name).unwrapped)
+
+
+def test_a_list_for_a_flag_is_not_taken_for_true(run):
+    with pytest.raises(rlexp.InputError, match="is_slippery takes one value; to sweep it"):
+        run({"name": "FrozenLake-v1", "kwargs": {"is_slippery": [True, False]}})

@@ -246,3 +246,17 @@ def test_a_curve_that_explodes_leaves_the_axis_to_the_others(run):
     (axes,) = results.plot().axes
     (cross,) = (line for line in axes.lines if line.get_marker() == "x")
     assert axes.lines[1].get_ydata().max() > 100 and cross.get_ydata()[0] == axes.get_ylim()[1] < 2
+
+
+def test_a_step_size_that_follows_the_tilings_keeps_its_place_and_spelling(run):
+    spec = {"env": "mountain_car", "features": {"name": "tiles", "tilings": [3, 8]}, "runs": 1}
+    spec |= {"episodes": 1, "max_episode_steps": 5}
+    alphas = ["0.1/tilings", "0.5/tilings"]
+    axes = run(spec | {"agent": {"name": "sarsa", "alpha": alphas}}).plot("heatmap").axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == alphas
+    assert "heatmap" not in run(spec | {"agent": {"name": "sarsa", "alpha": alphas[0]}}).figures()
+
+
+def test_weights_that_overflow_still_have_their_figure(run):
+    results = run(WALK | {"agent": {"name": "td", "alpha": 1e300}, "runs": 2})
+    assert "2 of 2 diverged" in words(results.plot("weight_norm"))

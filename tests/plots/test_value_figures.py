@@ -219,7 +219,8 @@ def test_access_control_beside_its_optimum(tmp_path):
     results = run(tmp_path, env="access_control", agent=agent, steps=500)
     best, learned, _, values = plot(results, "policy").draw().axes
     assert best.collections[0].get_array().sum(1).tolist() == [0, 7, 10, 10]
-    assert (learned.collections[0].get_array().T.ravel() == results.policy(range(4, 44))).all()
+    accepted = learned.collections[0].get_array().T.ravel() == 1
+    assert (accepted == results.policy(range(4, 44))).all()
     assert lines(values)["pays 8"].get_ydata() == approx(results.values(range(3, 44, 4)).max(1))
 
 
@@ -237,3 +238,16 @@ def test_preferences_count_every_run(tmp_path):
     assert bars == [("action left", 1), ("action right", 1), ("diverged", 1)]
     assert notes(hub) == ["optimal: left", "optimal: right", "optimal: right"]
     assert render(policy).startswith(b"\x89PNG")
+
+
+def test_the_cliff_is_left_out_of_the_surface(tmp_path):
+    results = run(tmp_path, env="cliff_walking", agent={"name": "sarsa", "alpha": 0.5}, episodes=2)
+    heat = next(axes.images[0] for axes in plot(results, "surface").draw().axes if axes.images)
+    assert np.flatnonzero(heat.get_array().mask).tolist() == [*range(37, 48)]
+
+
+def test_customers_never_seen_are_not_shown_as_rejected(tmp_path):
+    agent = {"name": "differential_sarsa", "alpha": 0.01}
+    results = run(tmp_path, env="access_control", agent=agent, steps=3)
+    learned = plot(results, "policy").draw().axes[1].collections[0].get_array()
+    assert np.count_nonzero(learned == 2) >= 40 - 3

@@ -15,6 +15,7 @@ from rlexp.exact.least_squares import shortest_solution
 from rlexp.values.base import Gradient, Values
 
 BACKLOG = 32  # samples that one matrix product adds: far cheaper than an outer product each
+MANY_FEATURES = 64  # from here, it pays to solve each lane for just the features that it has seen
 
 
 class System(PerLane):
@@ -43,8 +44,14 @@ class System(PerLane):
 
     def solve(self, lanes: Ints) -> Floats:
         backlog = self.left[lanes, : self.waiting].mT @ self.right[lanes, : self.waiting]
-        A, sizes = self.A[lanes] + backlog, self.values.features.sizes
-        return self.values.weights(lanes) + shortest_solution(A, self.b[lanes], sizes)
+        A, b, sizes = self.A[lanes] + backlog, self.b[lanes], self.values.features.sizes
+        if len(sizes) < MANY_FEATURES:
+            return self.values.weights(lanes) + shortest_solution(A, b, sizes)
+        weights = self.values.weights(lanes)
+        for w, own_A, own_b in zip(weights, A, b, strict=True):
+            if (seen := own_A.any(0) | own_A.any(1)).any():
+                w[seen] += shortest_solution(own_A[np.ix_(seen, seen)], own_b[seen], sizes[seen])
+        return weights
 
 
 class LSTD(Rule):

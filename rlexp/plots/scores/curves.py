@@ -1,6 +1,5 @@
 """Curves over the course of learning: the score, the average reward and the weights' norm."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -54,7 +53,10 @@ def weights_grow(stored: Stored) -> bool:
 def _recorded(column: str, stored: Stored, options: Options) -> Iterator[Plot]:
     def has_column(summary: Summary) -> bool:
         runs = stored.receipts(summary.record).values()
-        return any(not math.isnan(run.scores.get(column, [math.nan])[0]) for run in runs)
+        scores = [run.scores[column][0] for run in runs if column in run.scores]
+        if column == "average_reward" and "agent.gamma" in summary.record.flat:
+            return not np.isnan(scores).all()  # a discounted agent leaves it empty
+        return bool(scores)
 
     for group in groups(stored, overlaid=MOST_LINES):
         if (fitting := group.having(has_column)).summaries:

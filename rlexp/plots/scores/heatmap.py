@@ -66,8 +66,8 @@ def _draw_panel(
     numbered = len(rows) <= MOST_ROWS and 5 * len(columns) <= room
     best, crosses = ranked(panel, "mean")[0], []
     for summary in panel:
-        column = list(columns).index(summary.record.cell(x))
-        row = list(rows).index(summary.record.cell(y))
+        column = list(columns).index(sweeps.level(summary.record, x))
+        row = list(rows).index(sweeps.level(summary.record, y))
         table[row, column] = score = summary.scores["mean"].mean()
         if summary.diverged:
             crosses.append((column, row))

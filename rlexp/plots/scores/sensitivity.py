@@ -97,17 +97,17 @@ def _draw_line(
     """A setting that does not take the key, such as LSTD with step sizes, is a level line."""
     spreads = []
     for summary in line:
-        if summary.record.cell(x) is None:
+        if sweeps.level(summary.record, x) is None:
             spreads.append(bands.spread(summary.scores[by][:, None], band))
             mean, low, high = spreads[-1][:, 0]
             axes.axhline(mean, **style)
             axes.axhspan(low, high, color=style["color"], alpha=0.15, linewidth=0)
     points = sorted(
-        (summary for summary in line if summary.record.cell(x) is not None),
-        key=lambda summary: summary.record.cell(x),
+        (summary for summary in line if sweeps.level(summary.record, x) is not None),
+        key=lambda summary: sweeps.level(summary.record, x),
     )
     if points:
-        at = [summary.record.cell(x) for summary in points]
+        at = [sweeps.level(summary.record, x) for summary in points]
         spreads.append(
             bands.draw_bars(axes, at, [s.scores[by] for s in points], band, limits, **style)
         )
@@ -134,7 +134,7 @@ def _mark_missing(
     names = set()
     for title, line in lines.items():
         for summary in line:
-            score, at = summary.scores[by].mean(), summary.record.cell(x)
+            score, at = summary.scores[by].mean(), sweeps.level(summary.record, x)
             up = summary.record.maximize
             if at is None or limits[0] <= score <= limits[1]:
                 continue

@@ -54,9 +54,17 @@ def is_quantity(records: Sequence[Record], key: str) -> bool:
     return bool(kinds) and kinds <= {int, float} and key not in NOT_QUANTITIES
 
 
+def level(record: Record, key: str) -> Any:
+    """A setting's place on an axis. `0.5/tilings` has one place, however many the tilings."""
+    follows_tilings = "features.tilings" in record.swept and "/tilings" in record.shown(key)
+    if key == ALPHA and follows_tilings:
+        return float(f"{record.flat[key] * record.flat['features.tilings']:.12g}")
+    return record.cell(key)
+
+
 def levels(records: Sequence[Record], key: str) -> dict[Any, str]:
     """A key's values, in order if they are numbers, each as it was written if that tells it."""
-    found = {r.cell(key): r.shown(key) for r in records if r.cell(key) is not None}
+    found = {level(r, key): r.shown(key) for r in records if r.cell(key) is not None}
     if not is_quantity(records, key):
         return found
     distinct = len(set(found.values())) == len(found)

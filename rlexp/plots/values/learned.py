@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from rlexp.analysis.contenders import identity
 from rlexp.analysis.summary import ranked, summarize
 from rlexp.assembly import build
 from rlexp.assembly.config import Config
-from rlexp.core.arrays import Array, Floats
+from rlexp.core.arrays import Array, Bools, Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
+from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot, stem
 from rlexp.plots.style import add_note, thinned
 from rlexp.problem.problem import Problem
@@ -50,6 +52,13 @@ class Learned:
     @property
     def env(self) -> Environment:
         return self.problem.env
+
+    @cached_property
+    def occupied(self) -> Bools:
+        """Whether a step can start from each state of a finite task."""
+        mdp = self.env.mdp
+        assert mdp is not None
+        return Chain(mdp, np.full((mdp.states, mdp.actions), 1 / mdp.actions)).reachable
 
     @property
     def runs(self) -> list[int]:

@@ -10,14 +10,20 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from rlexp.analysis.optima import optimal_action_values
-from rlexp.core.arrays import Array, Floats
+from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.continuing import PAYMENTS, AccessControl
-from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.style import COLOURS, new_figure, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
-from rlexp.plots.values.panels import TIED, best_actions, entitle, leave_blank, shared_legend
+from rlexp.plots.values.panels import (
+    TIED,
+    best_actions,
+    entitle,
+    leave_blank,
+    preferred,
+    shared_legend,
+)
 from rlexp.plots.values.preferences import preferences
 from rlexp.plots.values.slices import MAP, Slice
 from rlexp.results.stored import Stored
@@ -58,7 +64,7 @@ def _draw_maps(shown: list[Learned], options: Options) -> Figure:
     wide = columns > 1.5 * rows
     size = (5.6, 4.4 * rows / columns + 0.9) if wide else (3.7, 3.2)
     figure, axes = panel_grid(len(panels), size, 1 if wide else 3)
-    values = [q.max(0)[_occupied(learned)] for _, learned, q in panels if q is not None]
+    values = [q.max(0)[learned.occupied] for _, learned, q in panels if q is not None]
     scale = Normalize()
     scale.autoscale(np.concatenate(values or [[0, 1]]))
     for one, (title, learned, q) in zip(axes, panels, strict=True):
@@ -70,15 +76,8 @@ def _draw_maps(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _occupied(learned: Learned) -> Array:
-    """Whether a step can start from each state."""
-    mdp = learned.env.mdp
-    assert mdp is not None
-    return Chain(mdp, np.full((mdp.states, mdp.actions), 1 / mdp.actions)).reachable
-
-
 def _map(figure: Figure, axes: Axes, learned: Learned, q: Floats, scale: Normalize) -> None:
-    occupied, shape = _occupied(learned), learned.env.space.grid
+    occupied, shape = learned.occupied, learned.env.space.grid
     values = np.where(occupied, q.max(0), np.nan)
     axes.set_facecolor(TIED)
     image = Slice(learned, (0, 1)).heat_map(axes, values.reshape(shape), aspect="equal", norm=scale)
@@ -114,10 +113,10 @@ def _draw_queue(shown: list[Learned], options: Options) -> Figure:
             continue
         reject, accept = q.reshape(2, *learned.env.space.grid)
         servers = np.arange(len(accept))
-        accepted = (accept > reject)[1:].T  # with no free server there is no choice
-        colours = ListedColormap([TIED, COLOURS[5]])
+        choice = preferred(np.array([reject, accept]))[1:].T  # no free server, no choice
+        colours = ListedColormap([COLOURS[4], COLOURS[5], TIED])
         edges = servers + 0.5, np.arange(len(PAYMENTS) + 1) - 0.5
-        top.pcolormesh(*edges, accepted, cmap=colours, vmin=0, vmax=1, edgecolors="white")
+        top.pcolormesh(*edges, choice, cmap=colours, vmin=0, vmax=2, edgecolors="white")
         top.set_yticks(range(len(PAYMENTS)), map(str, PAYMENTS))
         top.set(xticks=servers[1:], xlabel="free servers", ylabel="payment")
         for payment, best in zip(PAYMENTS, np.maximum(reject, accept).T, strict=True):
@@ -142,8 +141,9 @@ maps = Gallery(
 )
 queue = Gallery(
     "policy",
-    "the customers that run {run} accepts (blue) and rejects (grey), and its best action's value. "
-    "Differential values are defined only up to a constant, and many free servers are seldom seen.",
+    "the customers that run {run} accepts (blue), rejects (orange) or has no preference for "
+    "(grey), and its best action's value. Differential values are defined only up to a constant, "
+    "and many free servers are seldom seen.",
     lambda learned: not learned.record.predicts and isinstance(learned.env, AccessControl),
     _draw_queue,
     most=3,

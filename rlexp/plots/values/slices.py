@@ -74,6 +74,9 @@ class Slice:
         task = self.learned.problem.prediction
         chances = task.policy(self.observation) if task and task.action_values else None
         values: Floats = q.max(0) if chances is None else (chances.reshape(q.shape) * q).sum(0)
+        if self.is_map and self.learned.env.mdp:  # a cliff or a hole keeps its first value
+            occupied = self.learned.occupied[self.observation].reshape(values.shape)
+            values = np.where(occupied, values, np.nan)
         return self.sign * values + 0.0
 
     def heat_map(self, axes: Axes, z: Array, **style: Any) -> AxesImage:
