@@ -74,7 +74,11 @@ def _by_size(title, cases):
         [name, *(f"{nanoseconds(spec | ROWS, *size):,.0f}" for size in SIZES.items())]
         for name, spec in cases.items()
     )
-    table(f"{title}: ns a step on one worker", ["", *(f"{runs:,} runs" for runs in SIZES)], rows)
+    table(
+        f"{title}: ns a step on one worker",
+        ["", *(f"{runs:,} run{'s' * (runs > 1)}" for runs in SIZES)],
+        rows,
+    )
 
 
 def agents():

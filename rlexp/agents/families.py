@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from rlexp.agents.base import NOT_TAKEN, Agent
+from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
 from rlexp.agents.rules import traces
 from rlexp.agents.rules.base import Rule
 from rlexp.agents.rules.differential import AverageReward, Differential
@@ -69,13 +69,18 @@ class WholeReturns(Agent):
     visit: Literal["first", "every"] = param(
         "first", "Which visits to a state count; on continuous tasks each is a first visit"
     )
-    rule_class: Callable[..., Rule] = MonteCarlo
+    rule_class: Callable[..., MonteCarlo] = MonteCarlo
+    rule: MonteCarlo
 
     def make_rule(self) -> Rule:
         first_visit, off_policy = self.visit == "first", self.rho is not None
         return self.rule_class(
             self.values, self.discount, first_visit, off_policy, self.problem.cap
         )
+
+    def step(self, outcome: Outcome) -> None:
+        outcome.observation = self.rule.recall(outcome.observation)
+        super().step(outcome)
 
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:
@@ -93,7 +98,9 @@ class WholeReturns(Agent):
         if problem.budget.unit == "steps":
             longest = min(longest, problem.budget.number)
         columns = (2 if space.grid else space.dimensions) + (4 if task and task.off_policy else 2)
-        return longest * columns + space.states * problem.outputs
+        return (
+            super().memory(settings, problem) + longest * columns + space.states * problem.outputs
+        )
 
 
 class TwoVectors(Agent):

@@ -198,11 +198,11 @@ class LeastSquares(Prediction):
     @classmethod
     def memory(cls, settings: Settings, problem: Problem) -> float:
         size = problem.weight_count
-        return super().memory(settings, problem) + size * (8 * size + 2 * least_squares.BACKLOG)
+        return size * (8 * size + 2 * least_squares.BACKLOG)
 
 
 @register("batch_mc")
-class BatchMonteCarlo(LeastSquares, WholeReturns):
+class BatchMonteCarlo(WholeReturns, LeastSquares):
     """Batch Monte Carlo: the least-squares fit to every return so far."""
 
     rule_class = least_squares.BatchMonteCarlo

@@ -12,7 +12,7 @@ from rlexp.engine.batch import Lane
 from rlexp.engine.footprint import run_bytes, step_nanoseconds
 from rlexp.engine.simulators import through_gymnasium
 
-BATCH_BYTES = 220e6
+BATCH_BYTES = 250e6
 MOST_LANES = 1024  # beyond this a tick's arrays leave the cache
 SHORT_LANES = 128  # in a batch that must start again if it is interrupted
 TICK_NANOSECONDS = 20_000  # what a tick costs before any lane

@@ -18,6 +18,7 @@ class Records(PerLane):
         self.table = np.zeros((lanes, 0, columns))
         self.length = np.zeros(lanes, np.intp)
         self.room = 0  # appends for which no lane can outgrow the table
+        self._make_room()
 
     def append(self, record: Floats, idle: Ints) -> None:
         """Add a record [columns, L]. An idle lane's lands past its end, where nothing reads."""
@@ -30,12 +31,15 @@ class Records(PerLane):
 
     def read(self, steps: Ints) -> Floats:
         """The record [columns, L] of one step in each lane."""
-        return self.table.take(self.first_cells + steps * self.columns)
+        return self.table.reshape(-1, self.columns).take(self.first_rows + steps, 0).T
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        return np.arange(len(self.table)) * self.table.shape[1]
 
     @cached_property
     def first_cells(self) -> Ints:
-        lanes = np.arange(len(self.table))
-        cells: Ints = np.arange(self.columns)[:, None] + lanes * self.table[0].size
+        cells: Ints = np.arange(self.columns)[:, None] + self.first_rows * self.columns
         return cells
 
     def _make_room(self) -> None:

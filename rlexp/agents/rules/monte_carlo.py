@@ -4,7 +4,7 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.episodes import FirstVisits, Records
-from rlexp.core.arrays import NO_LANES, Floats, Ints
+from rlexp.core.arrays import NO_LANES, Array, Floats, Ints
 from rlexp.values.base import Gradient, Values
 
 RETURN, ACTION, COUNTS, RHO = -1, -2, -3, -4  # a step's record: the observation, then these
@@ -17,6 +17,8 @@ class MonteCarlo(Rule):
 
     A lane records its episode, then idles while it replays one step in each tick.
     """
+
+    lanes_last = ("past",)
 
     def __init__(
         self, values: Values, gamma: Floats, first_visit: bool, off_policy: bool, cap: int | None
@@ -32,13 +34,18 @@ class MonteCarlo(Rule):
         self.latest_alpha = np.zeros(lanes)
         self.replayed = np.zeros(lanes, np.intp)
         self.replaying = np.zeros(lanes, bool)
+        self.past = self.records.read(self.replayed)
+
+    def recall(self, observation: Array) -> Array:
+        """A lane that replays looks at Sₜ again, so that one pass encodes both kinds of lane."""
+        self.past = self.records.read(self.replayed)
+        state = self.past[: self.dimensions].astype(observation.dtype, copy=False)
+        return np.where(self.replaying, state, observation)
 
     def update(self, step: Step) -> None:
         self.record(step)
-        past = self.records.read(self.replayed)
-        observation = past[: self.dimensions].astype(step.observation.dtype, copy=False)
-        x, action = self.values.encode(observation), past[ACTION].astype(np.intp)
-        value, gradient = self.values.at(x, action)
+        past = self.past
+        value, gradient = self.values.at(step.x_next, past[ACTION].astype(np.intp))
         alpha = self.alpha * past[COUNTS] if self.weighted else self.alpha
         self.fit(gradient, past[RETURN] - value, alpha)
         self.replayed += self.replaying
@@ -66,7 +73,7 @@ class MonteCarlo(Rule):
         (idle,) = self.replaying.nonzero()
         if not len(idle):
             return NO_LANES, NO_LANES
-        settled = idle[self.replayed[idle] == self.records.length[idle]]
+        (settled,) = (self.replaying & (self.replayed == self.records.length)).nonzero()
         if len(settled):
             for state in (self.replaying, self.alpha, self.replayed, self.records.length):
                 state[settled] = 0
