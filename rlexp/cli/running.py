@@ -87,7 +87,8 @@ class Request:
             else:
                 stored = running.run(spec)
         reused = sum(map(len, running.receipts.values())) - running.computed
-        done = f"{running.computed:,} run{'s' * (running.computed != 1)} in {monotonic() - began:.1f} s"
+        runs = "1 run" if running.computed == 1 else f"{running.computed:,} runs"
+        done = f"{runs} in {monotonic() - began:.1f} s"
         if reused:
             done += f", {reused:,} reused"
         return stored, f"{done}. Results are in {out}"
