@@ -44,10 +44,11 @@ class MonteCarlo(Rule):
 
     def update(self, step: Step) -> None:
         self.record(step)
-        past = self.past
-        value, gradient = self.values.at(step.x_next, past[ACTION].astype(np.intp))
-        alpha = self.alpha * past[COUNTS] if self.weighted else self.alpha
-        self.fit(gradient, past[RETURN] - value, alpha)
+        x = step.x_next  # of Sₜ, which `recall` put in the place of S′
+        action, G = self.past[ACTION].astype(np.intp), self.past[RETURN]
+        value, gradient = self.values.at(x, action)
+        alpha = self.alpha * self.past[COUNTS] if self.weighted else self.alpha
+        self.fit(gradient, G - value, alpha)
         self.replayed += self.replaying
 
     def fit(self, gradient: Gradient, error: Floats, alpha: Floats) -> None:
