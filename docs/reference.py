@@ -17,8 +17,8 @@ from rlexp.agents.rules import (
     traces,
 )
 from rlexp.agents.rules.base import Rule
-from rlexp.assembly.catalogue import catalogue
 from rlexp.core import limits
+from rlexp.registry.catalogue import catalogue
 from rlexp.spec.options import HEADING, Options
 from rlexp.spec.reference import COLUMNS, about, parameter_rows, sections
 

@@ -9,8 +9,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from rlexp.assembly.catalogue import catalogue
 from rlexp.envs.base import Environment
+from rlexp.registry.catalogue import catalogue
 
 TASKS = (
     *("mountain_car", "cart_pole", "acrobot", "puddle_world", "cliff_walking"),

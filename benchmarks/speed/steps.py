@@ -7,7 +7,7 @@ import gymnasium
 
 import rlexp
 from benchmarks.timing import seconds, table
-from rlexp.assembly.catalogue import catalogue
+from rlexp.registry.catalogue import catalogue
 from rlexp.spec.reference import sections
 
 SIZES = {1: 5000, 30: 5000, 300: 4000, 3000: 2000}  # runs, and the steps of each

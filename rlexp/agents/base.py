@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from rlexp.agents.problem import Problem
 from rlexp.agents.rules.base import Rule, Step, overridden
 from rlexp.agents.schedules import Schedule, Shape
 from rlexp.core.arrays import Array, Floats, Ints
@@ -15,7 +16,6 @@ from rlexp.core.parts import REQUIRED, Part, Settings, param
 from rlexp.core.randomness import StepStream
 from rlexp.envs.base import Environment
 from rlexp.features.network import Network
-from rlexp.problem.problem import Problem
 
 NOT_TAKEN: Any = None  # assigned to an inherited parameter that an agent does not have
 

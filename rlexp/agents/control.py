@@ -5,6 +5,7 @@ from typing import Literal
 from rlexp.agents.base import Agent, Outcome
 from rlexp.agents.exploration import EpsilonGreedy, Exploration, Softmax, highest
 from rlexp.agents.families import STEPS, AverageRewarded, Bootstrapping, TwoVectors, WholeReturns
+from rlexp.agents.problem import Problem
 from rlexp.agents.rules import gradient_td
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.differential import DifferentialNStep
@@ -12,7 +13,6 @@ from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.envs.base import Environment
-from rlexp.problem.problem import Problem
 
 OneWayTrace = Literal["accumulating", "replacing"]
 ONE_WAY_TRACE = param("accumulating", "The kind of trace, when lambda is above 0")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
+from rlexp.agents.problem import Problem
 from rlexp.agents.rules import traces
 from rlexp.agents.rules.base import Rule
 from rlexp.agents.rules.differential import AverageReward, Differential
@@ -15,7 +16,6 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param
 from rlexp.features.base import SparseFeatures
 from rlexp.features.network import Network
-from rlexp.problem.problem import Problem
 
 STEPS = param(1, "Steps before bootstrapping", ge=1, le=100_000)
 LAMBDA = param(0.0, "How slowly the trace decays", ge=0, le=1)

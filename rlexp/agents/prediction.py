@@ -7,20 +7,20 @@ import numpy as np
 
 from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
 from rlexp.agents.families import LAMBDA, AverageRewarded, Bootstrapping, TwoVectors, WholeReturns
+from rlexp.agents.problem import Problem
 from rlexp.agents.rules import gradient_td, least_squares
 from rlexp.agents.rules.base import Rule, Step, overridden
 from rlexp.agents.rules.one_step import ExpectedEmphatic, TowardTruth
 from rlexp.agents.rules.traces import Emphatic
+from rlexp.approximators.expected import ExpectedValues
 from rlexp.core import limits
 from rlexp.core.arrays import NO_LANES, Floats
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.core.randomness import sample
 from rlexp.envs.base import Environment
+from rlexp.exact.prediction import PredictionTask
 from rlexp.features.network import Network
-from rlexp.problem.prediction import PredictionTask
-from rlexp.problem.problem import Problem
-from rlexp.values.expected import ExpectedValues
 
 Table = dict[Literal["table"], list[list[float]]]
 EXPECTED = param(False, "Make the expected update over all states in place of each sampled one")

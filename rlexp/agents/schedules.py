@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from rlexp.core.arrays import Floats
+from rlexp.core.budget import Count
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
-from rlexp.problem.problem import Count
 
 Shape = Literal["linear", "exponential", "inverse"]
 SHAPES: dict[Shape, Callable[[Floats, Floats, Floats], Floats]] = {

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rlexp.analysis.contenders import Contest, contests, has_score
+from rlexp.analysis.methods import Contest, contests, has_score
 from rlexp.analysis.paired import LEVEL, Difference, holm
 from rlexp.analysis.summary import By, Summary
 from rlexp.results.stored import Stored

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlexp.analysis.greedy import greedy_scores
 from rlexp.analysis.summary import Summary, summarize
-from rlexp.envs.gymnasium_task import NATIVE_TWINS
+from rlexp.envs.gymnasium.task import NATIVE_TWINS
 from rlexp.results.records import Record, naming_keys
 from rlexp.results.stored import Stored
 

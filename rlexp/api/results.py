@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from rlexp.analysis.notes import notes
 from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize, summary_rows
-from rlexp.assembly import build
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
 from rlexp.plots.options import Options
+from rlexp.registry import build
+from rlexp.results.from_record import revive
 from rlexp.results.records import Record, comparable
-from rlexp.results.revive import revive
 from rlexp.results.stored import Stored
 
 if TYPE_CHECKING:

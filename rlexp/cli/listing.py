@@ -4,11 +4,11 @@ from pathlib import Path
 
 import yaml
 
-from rlexp.assembly.catalogue import Catalogue, catalogue
-from rlexp.assembly.plugins import find_plugin
 from rlexp.cli.terminal import print_table, say
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Part
+from rlexp.registry.catalogue import Catalogue, catalogue
+from rlexp.registry.plugins import find_plugin
 from rlexp.results.folder import reporting_disk_errors
 from rlexp.spec import spelling
 from rlexp.spec.bundled import bundled_specs

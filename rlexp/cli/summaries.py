@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rlexp.analysis.contenders import task_title
 from rlexp.analysis.greedy import greedy_estimate
+from rlexp.analysis.methods import task_title
 from rlexp.analysis.step_sizes import ALPHA, Tuning, tunings
 from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize
 from rlexp.cli.terminal import print_table, say

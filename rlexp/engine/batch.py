@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Array
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import keep_lanes, restore_lanes, save_lanes
 from rlexp.core.randomness import run_keys
 from rlexp.engine.loop import Loop
 from rlexp.engine.recorder import Run
+from rlexp.registry import build
+from rlexp.registry.config import Config
 
 BLOCK_SECONDS = 0.02  # between looks at the finished lanes
 BYTES_PER_TICK = 150  # copying this much of a lane takes about as long as stepping it

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from rlexp.agents.control import Frozen
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Array, Floats
+from rlexp.core.budget import Count
 from rlexp.core.clock import Clock
 from rlexp.core.randomness import keys_for
 from rlexp.engine.batch import Batch, Lane
 from rlexp.engine.loop import Loop
 from rlexp.engine.recorder import Run
-from rlexp.problem.problem import Count
+from rlexp.registry import build
+from rlexp.registry.config import Config
 
 
 class GreedyBatch(Batch):

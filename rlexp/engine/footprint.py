@@ -1,10 +1,10 @@
 """Estimates of what one run takes, for refusing, for sizing batches and for `--dry-run`."""
 
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.engine.simulators import through_gymnasium
 from rlexp.features.base import SparseFeatures
 from rlexp.features.network import Network
+from rlexp.registry import build
+from rlexp.registry.config import Config
 
 VECTORS = 5  # like the weights: traces, second weights, and copies while lanes are retired
 STREAM_NUMBERS = 1000

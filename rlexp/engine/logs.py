@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from rlexp.agents.problem import Problem
 from rlexp.agents.rules.base import Rule
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 from rlexp.engine.scoring import Scorer, norms
-from rlexp.problem.problem import Problem
 
 ENDINGS = np.array(["terminated", "truncated", "budget", "diverged"])
 TERMINATED, TRUNCATED, BUDGET, DIVERGED = range(4)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rlexp.agents.base import Agent, Outcome
-from rlexp.assembly.config import Config
+from rlexp.agents.problem import Problem
 from rlexp.core.arrays import FALSE, ONE, ZERO, Array, Bools, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
@@ -13,7 +13,7 @@ from rlexp.engine.logs import TERMINATED, TRUNCATED
 from rlexp.engine.recorder import Recorder
 from rlexp.engine.simulators import simulator_for
 from rlexp.engine.timetable import NEVER
-from rlexp.problem.problem import Problem
+from rlexp.registry.config import Config
 
 
 class Loop(PerLane):

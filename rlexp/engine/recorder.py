@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlexp.agents.base import Agent
-from rlexp.assembly.config import Config
+from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Array, Bools, Floats, Ints
+from rlexp.core.budget import Unit
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 from rlexp.engine.coverage import Coverage
 from rlexp.engine.logs import log_for
 from rlexp.engine.timetable import NEVER, Timetable
-from rlexp.problem.problem import Problem, Unit
+from rlexp.registry.config import Config
 
 RUNAWAY = 1e6  # times the size that the rewards and the first weights can account for
 HORIZON = 10_000  # steps whose rewards count, when neither a discount nor a cap limits them

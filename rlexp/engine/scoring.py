@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Floats
+from rlexp.exact.prediction import PredictionTask
 from rlexp.features.base import Features
 from rlexp.features.network import Network
-from rlexp.problem.prediction import PredictionTask
-from rlexp.problem.problem import Problem
 
 CHUNK_VALUES = 2**16  # scored at a time, to stay in the cache
 

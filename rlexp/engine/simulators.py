@@ -10,7 +10,7 @@ from rlexp.core.errors import RunError
 from rlexp.core.lanes import PerLane
 from rlexp.core.randomness import EpisodeStream, StepStream, keys_for
 from rlexp.envs.base import Environment
-from rlexp.envs.gymnasium_task import GymnasiumTask
+from rlexp.envs.gymnasium.task import GymnasiumTask
 
 NO_DRAWS = np.zeros((0, 0))
 

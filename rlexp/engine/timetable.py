@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Bools, Ints
-from rlexp.problem.problem import Unit
+from rlexp.core.budget import Unit
+from rlexp.registry.config import Config
 
 NEVER = 2**62
 

@@ -6,7 +6,7 @@ from typing import Any
 from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.parts import Part
 from rlexp.core.spaces import Space
-from rlexp.exact.mdp import MDP
+from rlexp.envs.mdp import MDP
 
 Policy = Callable[[Array], Floats]  # from observations [N, L] to chances of actions [A, L]
 

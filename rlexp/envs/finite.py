@@ -8,7 +8,7 @@ from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.errors import InputError
 from rlexp.core.spaces import Space
 from rlexp.envs.base import Environment, Policy
-from rlexp.exact.mdp import MDP
+from rlexp.envs.mdp import MDP
 
 END = -1  # as a next state in a table of rows
 TOLERANCE = 1e-6  # on a sum of probabilities

@@ -8,7 +8,7 @@ from scipy.sparse import csgraph
 
 from rlexp.core.arrays import Bools, Floats, Ints
 from rlexp.core.errors import InputError
-from rlexp.exact.mdp import MDP
+from rlexp.envs.mdp import MDP
 from rlexp.exact.sparse import Solver, Sparse, identity_minus, inverse_diagonal
 
 LONGEST_STAY = 1e12

@@ -6,8 +6,8 @@ import numpy as np
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
+from rlexp.envs.mdp import MDP
 from rlexp.exact.chains import Chain, Lookahead, normalised
-from rlexp.exact.mdp import MDP
 from rlexp.exact.sparse import Solver, Sparse
 
 NEGLIGIBLE = 1e-9

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.errors import InputError
-from rlexp.exact.mdp import MDP
+from rlexp.envs.mdp import MDP
 from rlexp.exact.policy_iteration import PolicyIteration
 
 NEGLIGIBLE = 1e-9

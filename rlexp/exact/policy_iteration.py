@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from rlexp.core.arrays import Floats, Ints
+from rlexp.envs.mdp import MDP
 from rlexp.exact.chains import Chain, Lookahead
-from rlexp.exact.mdp import MDP
 
 TIE = 1e-11
 WARM_UP_WORK = 4e8  # transitions that value iteration may read

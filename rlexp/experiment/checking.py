@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
+from rlexp.core.budget import Count
 from rlexp.core.errors import InputError, describe
 from rlexp.engine.batch import Batch, Lane
 from rlexp.engine.recorder import Run
 from rlexp.engine.simulators import through_gymnasium
-from rlexp.problem.problem import Count
+from rlexp.registry import build
+from rlexp.registry.config import Config
 from rlexp.spec.entries import Spec
 
 STEPS, CAP, OTHERS = 300, 70, 6

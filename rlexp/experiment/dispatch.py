@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from rlexp.core.errors import RunError, describe
-from rlexp.experiment.crews import Crew
+from rlexp.experiment.backends import Crew
 from rlexp.experiment.planning import Job
 from rlexp.results.folder import DiskError
 from rlexp.results.run_files import Receipt

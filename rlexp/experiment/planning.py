@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.engine.batch import Lane
 from rlexp.engine.footprint import run_bytes, step_nanoseconds
 from rlexp.engine.simulators import through_gymnasium
+from rlexp.registry import build
+from rlexp.registry.config import Config
 
 BATCH_BYTES = 250e6
 MOST_LANES = 1024  # beyond this a tick's arrays leave the cache

@@ -11,8 +11,8 @@ from rlexp.analysis.summary import summary_rows
 from rlexp.core.errors import InputError, RunError
 from rlexp.engine.batch import Lane
 from rlexp.experiment import checkpoints
+from rlexp.experiment.backends import Crew, LocalCrew, RemoteCrew
 from rlexp.experiment.cluster import remote_executor
-from rlexp.experiment.crews import Crew, LocalCrew, RemoteCrew
 from rlexp.experiment.dispatch import Dispatch, Progress
 from rlexp.experiment.planning import plan, usable_cores
 from rlexp.results.folder import INDEX, Folder

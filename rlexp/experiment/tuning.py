@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from rlexp.analysis.step_sizes import ALPHA, tunings
 from rlexp.analysis.summary import By
-from rlexp.assembly.config import fingerprint
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.experiment.runner import Session
+from rlexp.registry.config import fingerprint
 from rlexp.results.records import FRESH_SEEDS
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Entry, Spec

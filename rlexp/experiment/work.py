@@ -5,13 +5,13 @@ from time import monotonic
 
 from threadpoolctl import threadpool_limits
 
-from rlexp.assembly import build
 from rlexp.engine.batch import Batch
 from rlexp.engine.evaluation import evaluate
 from rlexp.engine.recorder import Run
 from rlexp.engine.simulators import through_gymnasium
 from rlexp.experiment import checkpoints
 from rlexp.experiment.planning import Job
+from rlexp.registry import build
 from rlexp.results.folder import Folder
 from rlexp.results.run_files import Receipt, RunFiles, encode
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rlexp.analysis.comparisons import Comparison, Ranking
-from rlexp.analysis.contenders import has_score
 from rlexp.analysis.greedy import greedy_estimate
+from rlexp.analysis.methods import has_score
 from rlexp.analysis.summary import By, Summary
 from rlexp.reports import wording
 from rlexp.results.stored import Stored

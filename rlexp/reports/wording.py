@@ -3,7 +3,7 @@
 import math
 
 from rlexp.analysis.comparisons import MOST_RANKS, Comparison, Ranking
-from rlexp.analysis.contenders import has_score
+from rlexp.analysis.methods import has_score
 from rlexp.analysis.notes import MOST_NAMED
 from rlexp.analysis.paired import LEVEL, POWER
 from rlexp.analysis.step_sizes import tunings

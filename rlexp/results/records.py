@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from rlexp.core.budget import Count
 from rlexp.core.parts import Settings
-from rlexp.problem.problem import Count
 from rlexp.spec.entries import Entry
 
 PARTS = ("env", "features", "agent")

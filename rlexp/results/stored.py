@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rlexp.assembly.config import HASH_DIGITS
 from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
+from rlexp.registry.config import HASH_DIGITS
 from rlexp.results.folder import INDEX, read_index
 from rlexp.results.records import FRESH_SEEDS, Record, grouped, swept_keys
 from rlexp.results.run_files import Receipt, read_arrays, read_csv_bytes, read_run, run_path

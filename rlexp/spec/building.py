@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rlexp.assembly import build
-from rlexp.assembly.catalogue import catalogue
-from rlexp.assembly.plugins import Plugins
 from rlexp.core.errors import InputError, describe
 from rlexp.envs.base import Environment
 from rlexp.features.base import Features
 from rlexp.features.matrix import Table
+from rlexp.registry import build
+from rlexp.registry.catalogue import catalogue
+from rlexp.registry.plugins import Plugins
 from rlexp.spec import spelling
 from rlexp.spec.sweeps import Choice
 

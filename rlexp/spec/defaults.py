@@ -2,13 +2,14 @@
 
 import re
 
-from rlexp.assembly import build
+from rlexp.agents.problem import Problem
 from rlexp.core import limits
+from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.envs.base import Environment
-from rlexp.problem.policies import as_table
-from rlexp.problem.problem import Count, Problem
+from rlexp.envs.policies import as_table
+from rlexp.registry import build
 from rlexp.spec import spelling
 
 DEFAULT_CAP, DEFAULT_ROWS = 10_000, 1000

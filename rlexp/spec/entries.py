@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from rlexp.assembly.config import Config
+from rlexp.registry.config import Config
 from rlexp.spec import spelling
 
 

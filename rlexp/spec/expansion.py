@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from rlexp.assembly.catalogue import Kind, catalogue
-from rlexp.assembly.plugins import Plugins, attach, local_module
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
+from rlexp.registry.catalogue import Kind, catalogue
+from rlexp.registry.plugins import Plugins, attach, local_module
 from rlexp.spec.building import Refusal, make_env, make_features
-from rlexp.spec.claims import Claims
 from rlexp.spec.entries import Entry
+from rlexp.spec.key_usage import Claims
 from rlexp.spec.layers import Layer
 from rlexp.spec.names import LayerReader
 from rlexp.spec.options import HEADING, Options

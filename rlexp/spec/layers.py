@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 
-from rlexp.assembly.catalogue import Kind
+from rlexp.registry.catalogue import Kind
 from rlexp.spec.options import NOT_SWEPT
 from rlexp.spec.tree import Keys, Node, branch, check_count, listed
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from rlexp.assembly.catalogue import catalogue
-from rlexp.assembly.plugins import Plugins, find_plugin
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
-from rlexp.envs.editions import edition
+from rlexp.envs.code_identity import edition
+from rlexp.registry.catalogue import catalogue
+from rlexp.registry.plugins import Plugins, find_plugin
 from rlexp.spec import spelling
 from rlexp.spec.bundled import find_spec
 from rlexp.spec.entries import Spec

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from rlexp.assembly.catalogue import KINDS, Kind
+from rlexp.registry.catalogue import KINDS, Kind
 from rlexp.spec import spelling
-from rlexp.spec.claims import Claims
+from rlexp.spec.key_usage import Claims
 from rlexp.spec.layers import Layer
 from rlexp.spec.options import Options
 from rlexp.spec.tree import Keys, Node, given_twice

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from rlexp.assembly.catalogue import KINDS
 from rlexp.core.errors import InputError
+from rlexp.registry.catalogue import KINDS
 from rlexp.spec import spelling
 from rlexp.spec.layers import KWARG
 from rlexp.spec.tree import Keys, Node, branch, from_yaml, listed

@@ -5,8 +5,8 @@ from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from rlexp.agents.prediction import Prediction
-from rlexp.assembly.catalogue import Catalogue
 from rlexp.core.parts import REQUIRED, Attachment, Param, Part
+from rlexp.registry.catalogue import Catalogue
 from rlexp.spec.hints import members
 
 COLUMNS = ("key", "default", "values", "meaning")

@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 from rlexp.agents.base import Agent
 from rlexp.agents.prediction import Prediction
-from rlexp.assembly import build
-from rlexp.assembly.catalogue import catalogue
-from rlexp.assembly.config import Config
-from rlexp.assembly.plugins import Plugins
+from rlexp.agents.problem import Problem
 from rlexp.core import limits
+from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.engine.footprint import run_bytes
 from rlexp.envs.base import Environment
-from rlexp.envs.editions import source_digest
-from rlexp.envs.gymnasium_task import GymnasiumTask
+from rlexp.envs.code_identity import source_digest
+from rlexp.envs.gymnasium.task import GymnasiumTask
 from rlexp.features.base import Features
 from rlexp.features.matrix import Table
-from rlexp.problem.problem import Count, Problem
+from rlexp.registry import build
+from rlexp.registry.catalogue import catalogue
+from rlexp.registry.config import Config
+from rlexp.registry.plugins import Plugins
 from rlexp.spec import defaults, spelling
 from rlexp.spec.building import blaming, make_env, make_features, plugins_used
 from rlexp.spec.entries import Entry

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from rlexp.assembly.plugins import attach
 from rlexp.core.parts import Attachment, Param
+from rlexp.registry.plugins import attach
 from rlexp.spec import spelling
 from rlexp.spec.hints import members, nesting
 from rlexp.spec.ranges import spread

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import rlexp
 from rlexp.cli.commands import app
-from rlexp.problem.problem import Count
+from rlexp.core.budget import Count
 from rlexp.spec.bundled import bundled_specs
 from rlexp.spec.resolve import Draft
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from rlexp.envs.mdp import MDP
 from rlexp.exact.evaluation import Evaluation
-from rlexp.exact.mdp import MDP
 
 END = -1
 

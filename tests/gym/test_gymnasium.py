@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 import rlexp
 import rlexp.gym
-from rlexp.assembly import build
+from rlexp.registry import build
 from rlexp.spec.load import load_spec
 
 

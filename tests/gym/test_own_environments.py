@@ -10,7 +10,7 @@ import gymnasium
 import pytest
 from gymnasium.envs.toy_text import FrozenLakeEnv
 
-import rlexp.envs.editions
+import rlexp.envs.code_identity
 
 TASK = """
 import gymnasium, numpy as np

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rlexp.assembly import build
 from rlexp.engine.batch import Batch, Lane
+from rlexp.registry import build
 from rlexp.spec.load import load_spec
 
 STATES, ACTIONS = 5, 2

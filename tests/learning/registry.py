@@ -4,7 +4,7 @@ from typing import Literal, get_args, get_origin
 
 from learning_kit import ACTIONS, STATES, label, matrix, random_numbers, random_policy, random_task
 
-from rlexp.assembly.catalogue import catalogue
+from rlexp.registry.catalogue import catalogue
 
 PARTS = catalogue()
 EPISODIC, CONTINUING = random_task(0, ending=0.15), random_task(0)

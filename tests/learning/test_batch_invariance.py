@@ -8,9 +8,9 @@ import pytest
 from learning_kit import configure
 from registry import SPECS
 
-from rlexp.assembly import build
 from rlexp.engine.batch import Batch, Lane
 from rlexp.engine.evaluation import evaluate
+from rlexp.registry import build
 
 WATCHED = {"snapshots": ["11 steps", "2 episodes"], "visits": True, "record_every": 3}
 

@@ -6,7 +6,7 @@ import pytest
 from learning_kit import ACTIONS, STATES, random_task
 from scipy import stats
 
-from rlexp.assembly import build
+from rlexp.registry import build
 
 NO_DRAWS = np.zeros((0, 1))
 

@@ -15,8 +15,8 @@ from learning_kit import (
     random_task,
 )
 
-from rlexp.assembly import build
 from rlexp.exact.linear import LinearFit
+from rlexp.registry import build
 
 RUNS = 100
 EPISODIC = random_task(2, ending=0.15)

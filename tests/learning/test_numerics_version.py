@@ -15,7 +15,7 @@ import pytest
 from learning_kit import configure, play, weight_count
 from registry import SPECS
 
-from rlexp.assembly.config import NUMERICS
+from rlexp.registry.config import NUMERICS
 
 RECORD = Path(__file__).with_name(f"numerics_{NUMERICS}.json")
 

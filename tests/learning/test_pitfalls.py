@@ -10,11 +10,11 @@ from learning_kit import configure, label, learn, mdp, play
 import rlexp
 from rlexp.agents.exploration import EpsilonGreedy
 from rlexp.agents.schedules import Schedule
+from rlexp.core.budget import Count
 from rlexp.core.clock import Clock
 from rlexp.core.randomness import run_keys
 from rlexp.core.spaces import Space
 from rlexp.features.tiles import Tiles
-from rlexp.problem.problem import Count
 
 CAR = {"env": "mountain_car", "runs": 2, "episodes": 2, "max_episode_steps": 300}
 LEARNERS = [

@@ -17,7 +17,7 @@ from textbook_world import Settings, World
 
 from rlexp.agents.families import Bootstrapping
 from rlexp.agents.rules.n_step import NStep
-from rlexp.assembly import build
+from rlexp.registry import build
 
 TASK = {"env": random_task(1, ending=0.15), "episodes": 20}
 DENSE = matrix(random_numbers(1, STATES, 3))

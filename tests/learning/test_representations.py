@@ -7,7 +7,7 @@ import pytest
 from learning_kit import configure, random_numbers
 from registry import feature_specs
 
-from rlexp.assembly import build
+from rlexp.approximators.network import NetworkValues
 from rlexp.core.randomness import run_keys
 from rlexp.core.spaces import Space
 from rlexp.engine.batch import Batch, Lane
@@ -15,7 +15,7 @@ from rlexp.features.bases import Fourier, Polynomial, RadialBasis
 from rlexp.features.groups import Aggregation
 from rlexp.features.network import Network
 from rlexp.features.tiles import Tiles
-from rlexp.values.network import NetworkValues
+from rlexp.registry import build
 
 
 def box(dimensions):

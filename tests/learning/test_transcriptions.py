@@ -18,9 +18,9 @@ from learning_kit import (
 )
 from textbook_world import Linear, OneHiddenLayer, Settings, World
 
-from rlexp.assembly import build
-from rlexp.assembly.catalogue import catalogue
-from rlexp.values.traces import LAZY_FROM
+from rlexp.approximators.traces import LAZY_FROM
+from rlexp.registry import build
+from rlexp.registry.catalogue import catalogue
 
 FEATURES = {
     "sparse": {"name": "tiles", "tilings": 3, "tiles": 2},

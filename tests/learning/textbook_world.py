@@ -6,9 +6,9 @@ vectors and Python loops, and share only random numbers, dynamics and features w
 
 import numpy as np
 
-from rlexp.assembly import build
 from rlexp.core.randomness import keys_for, run_keys, uniform
 from rlexp.features.base import SparseFeatures
+from rlexp.registry import build
 
 
 class World:

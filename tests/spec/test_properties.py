@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlexp import InputError
-from rlexp.assembly.catalogue import catalogue
 from rlexp.engine.batch import Batch, Lane
+from rlexp.registry.catalogue import catalogue
 from rlexp.results.run_files import encode
 from rlexp.spec import spelling
 from rlexp.spec.load import load_spec

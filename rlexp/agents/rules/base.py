@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from rlexp.approximators.base import Values
+from rlexp.approximators.traces import Trace, trace_for
 from rlexp.core.arrays import ZERO, Array, Floats, Ints
 from rlexp.core.lanes import PerLane
-from rlexp.values.base import Values
-from rlexp.values.traces import Trace, trace_for
 
 
 @dataclass(slots=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.n_step import NStep
+from rlexp.approximators.base import Values
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.lanes import PerLane
-from rlexp.values.base import Values
 
 
 @dataclass

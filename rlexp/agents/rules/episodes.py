@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from rlexp.agents.rules.base import Step
+from rlexp.approximators.base import Values
 from rlexp.core.arrays import ONE, Array, Floats, Ints
 from rlexp.core.lanes import PerLane, drop_derived
-from rlexp.values.base import Values
 
 
 class Records(PerLane):

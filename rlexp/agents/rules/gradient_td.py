@@ -1,8 +1,8 @@
 """Gradient TD: rules that descend the projected Bellman error, and so are stable off-policy."""
 
 from rlexp.agents.rules.base import Rule, Step
+from rlexp.approximators.base import Gradient, Values
 from rlexp.core.arrays import Floats
-from rlexp.values.base import Gradient, Values
 
 
 class GradientTD(Rule):

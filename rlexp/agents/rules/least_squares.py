@@ -9,10 +9,10 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.monte_carlo import MonteCarlo
+from rlexp.approximators.base import Gradient, Values
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.lanes import PerLane
 from rlexp.exact.least_squares import shortest_solution
-from rlexp.values.base import Gradient, Values
 
 BACKLOG = 32  # samples that one matrix product adds: far cheaper than an outer product each
 MANY_FEATURES = 64  # from here, it pays to solve each lane for just the features that it has seen

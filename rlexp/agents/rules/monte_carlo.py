@@ -4,8 +4,8 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.episodes import FirstVisits, Records
+from rlexp.approximators.base import Gradient, Values
 from rlexp.core.arrays import NO_LANES, Array, Floats, Ints
-from rlexp.values.base import Gradient, Values
 
 RETURN, ACTION, COUNTS, RHO = -1, -2, -3, -4  # a step's record: the observation, then these
 

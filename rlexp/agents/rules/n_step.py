@@ -5,8 +5,8 @@ from typing import ClassVar
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
+from rlexp.approximators.base import Values
 from rlexp.core.arrays import ONE, Array, Ints
-from rlexp.values.base import Values
 
 
 class NStep(Rule):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
-from rlexp.problem.prediction import Truth
-from rlexp.values.base import Values
+from rlexp.approximators.base import Values
+from rlexp.exact.prediction import Truth
 
 if TYPE_CHECKING:
     from rlexp.exact.evaluation import Evaluation

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
+from rlexp.approximators.base import Gradient, Values
 from rlexp.core.arrays import Floats, Ints
-from rlexp.values.base import Gradient, Values
 
 
 class Accumulating(Rule):

@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 
 from rlexp.analysis.greedy import greedy_scores
 from rlexp.analysis.summary import Summary
+from rlexp.core.budget import Count
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import axes as shared
 from rlexp.plots.scores import bands
 from rlexp.plots.scores.groups import Group, groups, sentences
 from rlexp.plots.style import add_note, new_figure
-from rlexp.problem.problem import Count
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from rlexp.analysis.contenders import contenders, identity
+from rlexp.analysis.methods import contenders, identity
 from rlexp.analysis.notes import unfinished
 from rlexp.analysis.summary import Summary, ranked, summarize
 from rlexp.plots.options import stem

@@ -6,11 +6,11 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from rlexp.analysis.floors import floors
 from rlexp.analysis.step_sizes import ALPHA
 from rlexp.plots.scores.axes import key
 from rlexp.plots.scores.groups import Group
 from rlexp.results.records import Record
+from rlexp.solve.reference_levels import floors
 
 REWARDS = {"reward", "average_reward"}
 MOST_OF_A_NAME = 3  # levels; of more, only the lowest is drawn

@@ -8,14 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rlexp.analysis.fits import Limit, fits_of, solves_quickly
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
+from rlexp.exact.prediction import PredictionTask
 from rlexp.plots.options import Options
 from rlexp.plots.style import COLOURS, GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import distinct_colours, entitle, leave_blank, shared_legend
-from rlexp.problem.prediction import PredictionTask
+from rlexp.solve.fits import Limit, fits_of, solves_quickly
 
 SHARE, SHARE_EDGE = "#E8E8E8", "#BBBBBB"
 MOST_MARKED = 50  # states that each get a marker

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rlexp.analysis.fits import fits_of, lookahead
 from rlexp.core.arrays import Floats
 from rlexp.exact.basis import dense
 from rlexp.exact.expected_td import value_drop
@@ -17,6 +16,7 @@ from rlexp.plots.style import COLOURS, GREY, blank_figure
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import entitle, shared_legend
 from rlexp.plots.values.weights import history
+from rlexp.solve.fits import fits_of, lookahead
 
 TRUE, PROJECTION = "true values", "projection (least MSVE)"
 TD, BELLMAN, LEARNER = "TD's fixed point", "least Bellman error", "learner"

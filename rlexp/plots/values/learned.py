@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from rlexp.analysis.contenders import identity
+from rlexp.agents.problem import Problem
+from rlexp.analysis.methods import identity
 from rlexp.analysis.summary import ranked, summarize
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Array, Bools, Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot, stem
 from rlexp.plots.style import add_note, thinned
-from rlexp.problem.problem import Problem
+from rlexp.registry import build
+from rlexp.registry.config import Config
+from rlexp.results.from_record import revive
 from rlexp.results.records import Record, comparable, grouped, naming_keys
-from rlexp.results.revive import revive
 from rlexp.results.stored import Stored
 
 HUGE = 1e100  # past this, sums of weights and the scaling of axes may overflow

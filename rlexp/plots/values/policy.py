@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
-from rlexp.analysis.optima import optimal_action_values
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.continuing import PAYMENTS, AccessControl
@@ -27,6 +26,7 @@ from rlexp.plots.values.panels import (
 from rlexp.plots.values.preferences import preferences
 from rlexp.plots.values.slices import MAP, Slice
 from rlexp.results.stored import Stored
+from rlexp.solve.optima import optimal_action_values
 
 ARROW = 0.42  # of a cell
 IN_CELLS: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy"}

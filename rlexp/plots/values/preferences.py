@@ -5,15 +5,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from rlexp.analysis.optima import optimal_action_values
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.errors import InputError
+from rlexp.envs.mdp import MDP
 from rlexp.exact.chains import Lookahead
-from rlexp.exact.mdp import MDP
 from rlexp.plots.options import Options
 from rlexp.plots.style import GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import TIED, best_actions, distinct_colours, preferred, shared_legend
+from rlexp.solve.optima import optimal_action_values
 
 MOST_STATES, MOST_CHOICES = 100, 12
 

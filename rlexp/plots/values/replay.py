@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.mountain_car import GOAL, WALL, MountainCar
+from rlexp.exact.rollouts import play
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.style import COLOURS, GREY, new_figure
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import best_actions
 from rlexp.plots.values.slices import Slice
-from rlexp.problem.rollouts import play
 from rlexp.results.stored import Stored
 
 MOST_STAGES = 5

@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rlexp.analysis.fits import starting_weights
 from rlexp.core.arrays import Floats
+from rlexp.core.budget import Unit
 from rlexp.plots.options import Options
 from rlexp.plots.style import panel_grid
 from rlexp.plots.values.learned import Gallery, Learned, drawable
 from rlexp.plots.values.panels import distinct_colours, entitle
-from rlexp.problem.problem import Unit
+from rlexp.solve.fits import starting_weights
 
 MOST_LINES = 10
 MOST_IN_CONTROL = 64  # with more, a control agent's weights say little one by one

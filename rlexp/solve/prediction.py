@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterator
 
-from rlexp.analysis.answers.base import Piece, Question, action_columns, state_columns, tidy
-from rlexp.analysis.fits import SOLVING_FOR_TD, Fits, fits_of, lookahead
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
+from rlexp.envs.policies import as_table
 from rlexp.exact.evaluation import Evaluation
 from rlexp.exact.linear import LinearFit
-from rlexp.problem.policies import as_table
-from rlexp.problem.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionTask
+from rlexp.registry import build
+from rlexp.registry.config import Config
+from rlexp.solve.base import Piece, Question, action_columns, state_columns, tidy
+from rlexp.solve.fits import SOLVING_FOR_TD, Fits, fits_of, lookahead
 
 POLICIES = ("agent.policy", "agent.behavior", "max_episode_steps")
 TASK = (*POLICIES, "agent.gamma")

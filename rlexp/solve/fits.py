@@ -7,19 +7,19 @@ import numpy as np
 from scipy import sparse
 
 from rlexp.agents.base import first_weights
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
+from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Floats
 from rlexp.core.parts import Settings
 from rlexp.core.randomness import run_keys
 from rlexp.exact.linear import LinearFit, weighted_fit
+from rlexp.exact.prediction import PredictionTask
 from rlexp.exact.sparse import Matrix
 from rlexp.features.base import Features
 from rlexp.features.groups import Tabular
 from rlexp.features.matrix import Table
 from rlexp.features.network import Network
-from rlexp.problem.prediction import PredictionTask
-from rlexp.problem.problem import Problem
+from rlexp.registry import build
+from rlexp.registry.config import Config
 
 SEMI_GRADIENT = ("td", "differential_td")
 SOLVING_FOR_TD = ("lstd", "gtd2", "tdc", "tdrc")  # these reach its fixed point, stable or not

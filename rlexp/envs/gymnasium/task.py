@@ -14,7 +14,7 @@ from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError, describe
 from rlexp.core.parts import REQUIRED, param, register
 from rlexp.core.spaces import Space
-from rlexp.envs.editions import registration_digest
+from rlexp.envs.code_identity import registration_digest
 from rlexp.envs.finite import END, FiniteTask
 
 if TYPE_CHECKING:

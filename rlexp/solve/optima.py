@@ -9,11 +9,11 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.core.randomness import fixed_uniform
 from rlexp.envs.base import Environment
+from rlexp.envs.mdp import MDP
+from rlexp.exact import rollouts
 from rlexp.exact.chains import Lookahead
 from rlexp.exact.grid import GridSolution, grid_values
-from rlexp.exact.mdp import MDP
 from rlexp.exact.optimal import optimal, optimal_gain
-from rlexp.problem import rollouts
 
 GRID_POINTS = 351
 STARTS, LONGEST = 4000, 1000  # the episodes that try a grid's policy, and their most steps

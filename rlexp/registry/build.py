@@ -8,20 +8,20 @@ import numpy as np
 
 from rlexp.agents.base import Agent
 from rlexp.agents.prediction import Prediction
-from rlexp.assembly.catalogue import catalogue
-from rlexp.assembly.checks import check_environment, check_features
-from rlexp.assembly.config import Config, fingerprint
-from rlexp.assembly.plugins import Plugins
+from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Array
 from rlexp.core.clock import Clock
 from rlexp.core.parts import Settings
 from rlexp.envs.base import Environment
-from rlexp.envs.editions import edition
-from rlexp.envs.gymnasium_task import GymnasiumTask
+from rlexp.envs.code_identity import edition
+from rlexp.envs.gymnasium.task import GymnasiumTask
+from rlexp.envs.policies import fixed_policy
+from rlexp.exact.prediction import PredictionTask
 from rlexp.features.base import Features
-from rlexp.problem.policies import fixed_policy
-from rlexp.problem.prediction import PredictionTask
-from rlexp.problem.problem import Problem
+from rlexp.registry.catalogue import catalogue
+from rlexp.registry.checks import check_environment, check_features
+from rlexp.registry.config import Config, fingerprint
+from rlexp.registry.plugins import Plugins
 
 T = TypeVar("T")
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from rlexp.analysis.answers import control, prediction
-from rlexp.analysis.answers.base import Answer, Question
-from rlexp.analysis.optima import suits_a_grid
-from rlexp.assembly import build
-from rlexp.assembly.config import Config, fingerprint
 from rlexp.core.errors import InputError
+from rlexp.registry import build
+from rlexp.registry.config import Config, fingerprint
 from rlexp.results.records import Record, swept_keys, varying_keys
+from rlexp.solve import control, prediction
+from rlexp.solve.base import Answer, Question
+from rlexp.solve.optima import suits_a_grid
 from rlexp.spec.entries import Spec
 
 UNSET = {"agent.n": 1, "agent.lambda": 0, "agent.learns": "state_values"}  # as good as no key

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from rlexp.approximators.base import Values
+from rlexp.approximators.dense import DenseGradient
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.randomness import keys_for, uniform
 from rlexp.features.base import Features
 from rlexp.features.network import Network
-from rlexp.values.base import Values
-from rlexp.values.dense import DenseGradient
 
 Layer = tuple[Floats, Floats]  # matrices [L, inputs, units] and biases [L, 1, units]
 RIDGE = 1e-9  # picks the smallest output weights where several fit the constant

@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
+from rlexp.approximators.base import Values
 from rlexp.core.arrays import Floats, Ints
-from rlexp.values.base import Values
 
 
 @dataclass(slots=True)

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from rlexp.assembly.config import Config
-from rlexp.assembly.plugins import attach
+from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Attachment
-from rlexp.problem.problem import Count
+from rlexp.registry.config import Config
+from rlexp.registry.plugins import attach
 from rlexp.results.records import PARTS, Record
 
 

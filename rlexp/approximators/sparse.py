@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from rlexp.approximators.base import Values
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.features.base import Features, SparseFeatures
-from rlexp.values.base import Values
 
 total = np.add.reduce  # over the leading axis, which is by far the fastest
 add_at = np.add.at

@@ -4,8 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rlexp.analysis.answers.base import Piece, Question, action_columns, state_columns, tidy
-from rlexp.analysis.optima import (
+from rlexp.core.errors import InputError
+from rlexp.envs.base import Environment
+from rlexp.envs.mdp import MDP
+from rlexp.exact.optimal import critical_discount, discount_sweep, optimal, optimal_gain
+from rlexp.registry import build
+from rlexp.registry.config import Config
+from rlexp.solve.base import Piece, Question, action_columns, state_columns, tidy
+from rlexp.solve.optima import (
     LONGEST,
     STARTS,
     greedy_outcome,
@@ -14,12 +20,6 @@ from rlexp.analysis.optima import (
     optimal_action_values,
     suits_a_grid,
 )
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
-from rlexp.core.errors import InputError
-from rlexp.envs.base import Environment
-from rlexp.exact.mdp import MDP
-from rlexp.exact.optimal import critical_discount, discount_sweep, optimal, optimal_gain
 
 GAMMAS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999)
 MOST_SCANNED = 2000  # states; the scan solves the task at up to 80 discounts

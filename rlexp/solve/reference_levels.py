@@ -6,17 +6,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from rlexp.analysis.fits import fits_of, lookahead, solves_quickly
-from rlexp.analysis.optima import lasting_epsilon
-from rlexp.assembly import build
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.engine.scoring import Scorer
 from rlexp.exact.optimal import optimal_gain
+from rlexp.registry import build
+from rlexp.registry.config import Config
+from rlexp.results.from_record import revive
 from rlexp.results.records import Record
-from rlexp.results.revive import revive
 from rlexp.results.stored import Stored
+from rlexp.solve.fits import fits_of, lookahead, solves_quickly
+from rlexp.solve.optima import lasting_epsilon
 
 SCORED = ("rmsve", "rms", "rmspbe", "weight_norm")  # in the order of a `Scorer`'s rows
 ROUNDING = 1e-9

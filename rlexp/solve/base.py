@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rlexp.assembly.config import Config
 from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
 from rlexp.core.spaces import Space
+from rlexp.registry.config import Config
 
 Facts = dict[str, Any]  # by their keys in the JSON
 Table = list[tuple[str, Sequence[Any] | Array]]  # columns, each with its heading

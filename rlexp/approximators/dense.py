@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rlexp.approximators.base import Gradient, Values
 from rlexp.core.arrays import Floats, Ints
 from rlexp.features.base import Features
-from rlexp.values.base import Gradient, Values
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rlexp.assembly.catalogue import KINDS, Catalogue, Kind
+from rlexp.registry.catalogue import KINDS, Catalogue, Kind
 from rlexp.spec import spelling
 from rlexp.spec.layers import Layer
 from rlexp.spec.options import HEADING, Options

@@ -1,12 +1,12 @@
 """Which value function serves which features."""
 
+from rlexp.approximators.base import Values
+from rlexp.approximators.dense import DenseValues, SharedValues
+from rlexp.approximators.network import NetworkValues
+from rlexp.approximators.sparse import SparseValues
 from rlexp.features.base import Features, SparseFeatures
 from rlexp.features.matrix import Table
 from rlexp.features.network import Network
-from rlexp.values.base import Values
-from rlexp.values.dense import DenseValues, SharedValues
-from rlexp.values.network import NetworkValues
-from rlexp.values.sparse import SparseValues
 
 
 def values_for(features: Features) -> type[Values]:

@@ -9,8 +9,8 @@ import numpy as np
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment, Policy
-from rlexp.problem import rollouts
-from rlexp.problem.policies import as_table
+from rlexp.envs.policies import as_table
+from rlexp.exact import rollouts
 
 if TYPE_CHECKING:
     from rlexp.exact.evaluation import Evaluation

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rlexp.approximators.base import Gradient, Values
+from rlexp.approximators.sparse import SparseGradient, SparseValues
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.lanes import PerLane
-from rlexp.values.base import Gradient, Values
-from rlexp.values.sparse import SparseGradient, SparseValues
 
 FOLD_BELOW = np.array(1e-6)  # a lazy trace loses about as many digits as this has
 LAZY_FROM = 256  # weights; with fewer, touching them all is cheaper than the bookkeeping

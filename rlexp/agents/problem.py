@@ -2,31 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
 
+from rlexp.approximators.base import Values
+from rlexp.approximators.kinds import values_for
 from rlexp.core.arrays import Array, Floats
+from rlexp.core.budget import Count
 from rlexp.envs.base import Environment
+from rlexp.exact.prediction import PredictionTask
 from rlexp.features.base import Features
-from rlexp.problem.prediction import PredictionTask
-from rlexp.values.base import Values
-from rlexp.values.kinds import values_for
-
-Unit = Literal["episodes", "steps"]
-
-
-class Count(NamedTuple):
-    """A point in a run, such as its budget or a snapshot."""
-
-    number: int
-    unit: Unit
-
-    def __str__(self) -> str:
-        return f"{self.number} {self.unit}"
-
-    @classmethod
-    def parse(cls, text: str) -> "Count":
-        number, unit = text.split()
-        return cls(int(number), "steps" if unit == "steps" else "episodes")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from rlexp.agents import control, prediction
 from rlexp.agents.base import Agent
-from rlexp.assembly.plugins import Plugins, load_plugins
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Part
 from rlexp.envs import (
@@ -15,14 +14,15 @@ from rlexp.envs import (
     chains,
     cliff_walking,
     continuing,
-    gymnasium_task,
     mountain_car,
     puddle_world,
     user_mdp,
 )
 from rlexp.envs.base import Environment
+from rlexp.envs.gymnasium import task as gymnasium_task
 from rlexp.features import bases, groups, matrix, network, tiles
 from rlexp.features.base import Features
+from rlexp.registry.plugins import Plugins, load_plugins
 
 Kind = Literal["env", "features", "agent"]
 Catalogue = dict[Kind, dict[str, Any]]

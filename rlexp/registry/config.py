@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
+from rlexp.core.budget import Count
 from rlexp.core.parts import Attachment, Settings
-from rlexp.problem.problem import Count
 
 # Raise this whenever a change alters any run's numbers, so that old runs are not reused.
 NUMERICS = 1

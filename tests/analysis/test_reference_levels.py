@@ -2,8 +2,8 @@ import pytest
 from pytest import approx
 
 import rlexp
-from rlexp.analysis.floors import floors
 from rlexp.results.stored import Stored
+from rlexp.solve.reference_levels import floors
 
 # Values (1, 2); an episode visits the states 1 and 2 times on average, and each at least once.
 LOOP = {

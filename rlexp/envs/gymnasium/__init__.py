@@ -1,0 +1,1 @@
+"""Everything that rlexp knows about environments from outside."""

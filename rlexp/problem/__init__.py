@@ -1,1 +1,0 @@
-"""What an agent is up against: a task, features, a budget and, in prediction, the truth."""
