@@ -4,7 +4,13 @@ from typing import Literal
 
 from rlexp.agents.base import Agent, Outcome
 from rlexp.agents.exploration import EpsilonGreedy, Exploration, Softmax, highest
-from rlexp.agents.families import STEPS, AverageRewarded, Bootstrapping, TwoVectors, WholeReturns
+from rlexp.agents.families import (
+    STEPS,
+    AverageRewarded,
+    Bootstrapping,
+    GradientTDAgent,
+    MonteCarloAgent,
+)
 from rlexp.agents.problem import Problem
 from rlexp.agents.rules import gradient_td
 from rlexp.agents.rules.base import Rule, Step
@@ -113,12 +119,12 @@ class QLearning(Bootstrapping, Maximizing):
 
 
 @register("mc_control")
-class MonteCarloControl(WholeReturns, Control):
+class MonteCarloControl(MonteCarloAgent, Control):
     """On-policy Monte Carlo control: moves action values toward whole returns."""
 
 
 @register("greedy_gq")
-class GreedyGQ(TwoVectors, Maximizing):
+class GreedyGQ(GradientTDAgent, Maximizing):
     """Greedy-GQ: Q-learning with a gradient correction that keeps linear values stable."""
 
     def make_rule(self) -> Rule:

@@ -63,7 +63,7 @@ class Bootstrapping(Agent):
         return int(settings.get("n", 1)) * (problem.env.space.dimensions + 6)
 
 
-class WholeReturns(Agent):
+class MonteCarloAgent(Agent):
     """Waits for the end of each episode."""
 
     visit: Literal["first", "every"] = param(
@@ -103,7 +103,7 @@ class WholeReturns(Agent):
         )
 
 
-class TwoVectors(Agent):
+class GradientTDAgent(Agent):
     """Corrects the TD update with a second set of weights."""
 
     beta: Floats | None = param(None, "The step size of the second weights; default: alpha", gt=0)

@@ -6,11 +6,17 @@ from typing import Literal
 import numpy as np
 
 from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
-from rlexp.agents.families import LAMBDA, AverageRewarded, Bootstrapping, TwoVectors, WholeReturns
+from rlexp.agents.families import (
+    LAMBDA,
+    AverageRewarded,
+    Bootstrapping,
+    GradientTDAgent,
+    MonteCarloAgent,
+)
 from rlexp.agents.problem import Problem
 from rlexp.agents.rules import gradient_td, least_squares
 from rlexp.agents.rules.base import Rule, Step, overridden
-from rlexp.agents.rules.one_step import ExpectedEmphatic, TowardTruth
+from rlexp.agents.rules.one_step import ExpectedEmphatic, OracleSGD
 from rlexp.agents.rules.traces import Emphatic
 from rlexp.approximators.expected import ExpectedValues
 from rlexp.core import limits
@@ -19,7 +25,7 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.core.randomness import sample
 from rlexp.envs.base import Environment
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.network import Network
 
 Table = dict[Literal["table"], list[list[float]]]
@@ -37,7 +43,7 @@ class Prediction(Agent):
     expected: bool = False
 
     @property
-    def task(self) -> PredictionTask:
+    def task(self) -> PredictionProblem:
         assert self.problem.prediction is not None
         return self.problem.prediction
 
@@ -115,7 +121,7 @@ class Oracle(Prediction):
     expected: bool = EXPECTED
 
     def make_rule(self) -> Rule:
-        return TowardTruth(self.values, self.task.truth)
+        return OracleSGD(self.values, self.task.truth)
 
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:
@@ -125,7 +131,7 @@ class Oracle(Prediction):
 
 
 @register("mc")
-class MonteCarloPrediction(WholeReturns, Prediction):
+class MonteCarloPrediction(MonteCarloAgent, Prediction):
     """Gradient Monte Carlo: moves values toward whole returns."""
 
 
@@ -141,7 +147,7 @@ class DifferentialTD(AverageRewarded, Prediction):
     """Differential TD(0): the values of a task that never ends, relative to its average reward."""
 
 
-class GradientCorrected(TwoVectors, Prediction):
+class GradientCorrected(GradientTDAgent, Prediction):
     expected: bool = EXPECTED
 
 
@@ -202,7 +208,7 @@ class LeastSquares(Prediction):
 
 
 @register("batch_mc")
-class BatchMonteCarlo(WholeReturns, LeastSquares):
+class BatchMonteCarlo(MonteCarloAgent, LeastSquares):
     """Batch Monte Carlo: the least-squares fit to every return so far."""
 
     rule_class = least_squares.BatchMonteCarlo

@@ -8,7 +8,7 @@ from rlexp.approximators.kinds import values_for
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.budget import Count
 from rlexp.envs.base import Environment
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
 
 
@@ -18,7 +18,7 @@ class Problem:
     features: Features
     budget: Count
     cap: int | None  # on an episode's steps
-    prediction: PredictionTask | None = None
+    prediction: PredictionProblem | None = None
 
     @property
     def outputs(self) -> int:

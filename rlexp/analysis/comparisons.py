@@ -12,7 +12,7 @@ from rlexp.analysis.paired import LEVEL, Difference, holm
 from rlexp.analysis.summary import By, Summary
 from rlexp.results.stored import Stored
 
-ALL_PAIRS = 4  # among up to so many contenders; among more, the leader meets the others
+ALL_PAIRS = 4  # among up to so many methods; among more, the leader meets the others
 MOST_RANKS = 16  # that take part in comparisons
 
 Verdict = Literal["better", "worse", "not distinguishable", "identical", "untested"]
@@ -47,7 +47,7 @@ class Comparison:
 class Ranking:
     contest: Contest
     by: By
-    summaries: list[Summary]  # each contender at its best setting, best first
+    summaries: list[Summary]  # each method at its best setting, best first
     comparisons: list[Comparison]
     family: int  # the number of pairs that the whole report is corrected for
 

@@ -36,9 +36,9 @@ def curve(
     stored: Stored, record: Record, column: str, unit: str | None = None, smooth: int = 1
 ) -> Curve:
     """Of a record with finished runs. Only episodic control has a choice of `unit`."""
-    receipts = stored.receipts(record)
+    run_infos = stored.run_infos(record)
     runs = [
-        _scored(rows, column, unit or record.budget.unit, receipts[run].diverged, smooth)
+        _scored(rows, column, unit or record.budget.unit, run_infos[run].diverged, smooth)
         for run, rows in _rows_of_each_run(stored, record, column)
     ]
     ends = [int(run.x[-1]) if len(run.x) else -1 for run in runs]
@@ -75,9 +75,9 @@ def _rows_of_each_run(
     stored: Stored, record: Record, column: str
 ) -> Iterator[tuple[int, dict[str, Array]]]:
     """A few runs are parsed at a time, since a table of all of them can be very large."""
-    receipts = list(stored.receipts(record).items())
-    for first in range(0, len(receipts), RUNS_AT_ONCE):
-        some = dict(receipts[first : first + RUNS_AT_ONCE])
+    run_infos = list(stored.run_infos(record).items())
+    for first in range(0, len(run_infos), RUNS_AT_ONCE):
+        some = dict(run_infos[first : first + RUNS_AT_ONCE])
         frame = replace(stored, known={record.config: some}).rows(record)
         wanted = {"episode", "step", "steps", column} & set(frame.columns)
         columns = {name: frame[name].to_numpy(copy=True) for name in wanted}

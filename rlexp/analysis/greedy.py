@@ -12,7 +12,7 @@ from rlexp.results.stored import Stored
 def greedy_scores(stored: Stored, record: Record, column: str | None = None) -> Floats:
     """[runs, snapshots + 1], by default in the record's metric; NaN where there is none."""
     moments, name = len(record.settings["snapshots"]) + 1, f"greedy_{column or record.metric}"
-    runs = (stored.arrays(record, run) for run in stored.receipts(record))
+    runs = (stored.arrays(record, run) for run in stored.run_infos(record))
     return np.reshape([run.get(name, np.full(moments, np.nan)) for run in runs], (-1, moments))
 
 

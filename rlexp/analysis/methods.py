@@ -22,7 +22,7 @@ class Contest:
 
     title: str
     records: list[Record]
-    contenders: list[list[Summary]]  # the settings of each
+    methods: list[list[Summary]]  # the settings of each
 
     @cached_property
     def keys(self) -> list[str]:
@@ -33,17 +33,17 @@ class Contest:
 
     @property
     def tuned(self) -> bool:
-        return len(self.contenders) < len(self.records)
+        return len(self.methods) < len(self.records)
 
     def ranking(self, by: By) -> list[Summary]:
-        """Each contender at its best setting, best first."""
-        return ranked((ranked(settings, by)[0] for settings in self.contenders), by)
+        """Each method at its best setting, best first."""
+        return ranked((ranked(settings, by)[0] for settings in self.methods), by)
 
     def possible_pairs(self, by: By) -> int:
         """How many pairs could have been tested, had other settings come out on top."""
         testable = [
             sum(one.runs > 1 and has_score(one, by) for one in settings)
-            for settings in self.contenders
+            for settings in self.methods
         ]
         return (sum(testable) ** 2 - sum(count**2 for count in testable)) // 2
 
@@ -58,14 +58,14 @@ def contests(stored: Stored) -> list[Contest]:
         Contest(
             stored.titled(task_title(group, varying)),
             group,
-            [summarize(stored, one) for one in contenders(group)],
+            [summarize(stored, one) for one in methods(group)],
         )
         for group in comparable(stored.distinct)
     ]
 
 
-def contenders(records: list[Record]) -> list[list[Record]]:
-    """The settings of each contender. A seed is luck, so it is never a setting to choose."""
+def methods(records: list[Record]) -> list[list[Record]]:
+    """The settings of each method. A seed is luck, so it is never a setting to choose."""
     for tells_apart in (identity, lambda record: record.apart_from(ALPHA, "seed")):
         if len(groups := grouped(records, tells_apart)) > 1:
             return [one for group in groups for one in grouped(group, lambda r: r.flat["seed"])]

@@ -37,7 +37,7 @@ def notes(stored: Stored) -> list[str]:
 
 def unfinished(stored: Stored) -> str:
     """A sentence, if runs are missing."""
-    done = sum(len(stored.receipts(record)) for record in stored.records)
+    done = sum(len(stored.run_infos(record)) for record in stored.records)
     asked = sum(record.runs for record in stored.records)
     return f"Unfinished: {done:,} of {asked:,} runs are there." if done < asked else ""
 
@@ -56,7 +56,7 @@ def growing_norm(stored: Stored, record: Record) -> float | None:
 
     Steady growth makes the last tenth's mean 1.9 times the whole run's; faster growth more.
     """
-    scores = [receipt.scores for receipt in stored.receipts(record).values()]
+    scores = [info.scores for info in stored.run_infos(record).values()]
     if not scores or "weight_norm" not in scores[0]:
         return None
     watched = [name for name in ("weight_norm", "rmsve") if name in scores[0]]
@@ -104,16 +104,16 @@ def _greedy_cut(stored: Stored, record: Record) -> str | None:
 
 
 def _unscored(stored: Stored, summary: Summary) -> str | None:
-    metric, receipts = summary.record.metric, stored.receipts(summary.record).values()
-    unscored = [receipt for receipt in receipts if np.isnan(receipt.scores[metric][0])]
+    metric, run_infos = summary.record.metric, stored.run_infos(summary.record).values()
+    unscored = [info for info in run_infos if np.isnan(info.scores[metric][0])]
     if not unscored or summary.diverged:
         return None
     some = f"{len(unscored)} of {summary.runs} runs"
     if metric not in ("steps", "return"):
         return f"{some} have no {metric}, so it has no score."
     reasons = {
-        "ended stuck in one long episode" if receipt.episodes else "finished no episode"
-        for receipt in unscored
+        "ended stuck in one long episode" if info.episodes else "finished no episode"
+        for info in unscored
     }
     return (
         f"{some} {' or '.join(sorted(reasons))}, so it has no score. "
@@ -128,7 +128,7 @@ def _growing(stored: Stored, summary: Summary) -> str | None:
         return (
             f"weight_norm is still growing ({norm:.4g} over the last tenth); it may be diverging."
         )
-    growth = max((run.growth for run in stored.receipts(summary.record).values()), default=0)
+    growth = max((run.growth for run in stored.run_infos(summary.record).values()), default=0)
     if growth > SUSPECT_GROWTH and "agent.alpha" in summary.record.flat:
         return f"weights reach {growth:.3g} times what the rewards explain; it may be diverging."
     return None

@@ -50,18 +50,18 @@ class Summary:
 
     @classmethod
     def of(cls, stored: Stored, record: Record) -> "Summary":
-        receipts = dict(sorted(stored.receipts(record).items()))
+        run_infos = dict(sorted(stored.run_infos(record).items()))
         pairs = [
-            (np.nan,) * 2 if r.diverged else r.scores[record.metric] for r in receipts.values()
+            (np.nan,) * 2 if r.diverged else r.scores[record.metric] for r in run_infos.values()
         ]
         mean, final = np.array(pairs, float).reshape(-1, 2).T
-        episodes = sum(max(r.episodes, r.truncated) for r in receipts.values())
+        episodes = sum(max(r.episodes, r.truncated) for r in run_infos.values())
         return cls(
             record,
-            list(receipts),
+            list(run_infos),
             {"mean": mean, "final": final},
-            sum(receipt.diverged for receipt in receipts.values()),
-            sum(receipt.truncated for receipt in receipts.values()) / max(episodes, 1),
+            sum(info.diverged for info in run_infos.values()),
+            sum(info.truncated for info in run_infos.values()) / max(episodes, 1),
         )
 
     @property

@@ -34,6 +34,6 @@ def report(results: Results | Place) -> Path:
 
 def _with_runs(results: Results | Place) -> Stored:
     stored = (results if isinstance(results, Results) else load(results)).stored
-    if not any(stored.receipts(record) for record in stored.records):
+    if not any(stored.run_infos(record) for record in stored.records):
         raise InputError(f"{stored.path} has no finished run yet")
     return stored

@@ -14,7 +14,7 @@ from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
 from rlexp.plots.options import Options
 from rlexp.registry import build
-from rlexp.results.from_record import revive
+from rlexp.results.from_record import from_record
 from rlexp.results.records import Record, comparable
 from rlexp.results.stored import Stored
 
@@ -132,7 +132,7 @@ class Results:
         numbers. Action values have one more axis, the last, for the action.
         """
         record = self._record(config)
-        problem = build.problem(revive(self.path, record))
+        problem = build.problem(from_record(self.path, record))
         observation, shape = problem.env.space.observations(states)
         weights = self.weights(record.config, run, snapshot)
         values: Floats = problem.tabulate(weights[None], observation)[0]

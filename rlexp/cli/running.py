@@ -86,7 +86,7 @@ class Request:
                 stored = tuning.sweep(running, spec, self.by, self.extend, self.confirm)
             else:
                 stored = running.run(spec)
-        reused = sum(map(len, running.receipts.values())) - running.computed
+        reused = sum(map(len, running.run_infos.values())) - running.computed
         runs = "1 run" if running.computed == 1 else f"{running.computed:,} runs"
         done = f"{runs} in {monotonic() - began:.1f} s"
         if reused:

@@ -26,7 +26,7 @@ def selected(folder: Path, every: bool, where: list[str] | None) -> Iterator[Sto
         try:
             stored = Stored.open(path, every, conditions)
             advise(f"{path}: {note}" for note in incomplete(stored))
-            if not any(stored.receipts(record) for record in stored.records):
+            if not any(stored.run_infos(record) for record in stored.records):
                 raise NothingSelected(f"{path} has no finished run yet")
         except InputError as error:
             refusals.append(error)

@@ -45,7 +45,7 @@ class Batch:
         if saved is not None:
             restore_lanes(self.loop, saved)
             self.loop.recorder.lane = np.arange(len(self.lanes))
-        self.loop.recorder.dismiss(np.flatnonzero([lane is None for lane in self.lanes]))
+        self.loop.recorder.mark_done(np.flatnonzero([lane is None for lane in self.lanes]))
         self.wasted = 0  # steps of lanes that were already done
 
     def make_loop(self, configs: Sequence[Config], clock: Clock) -> Loop:

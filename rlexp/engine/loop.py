@@ -43,7 +43,7 @@ class Loop(PerLane):
     def advance(self, ticks: int) -> None:
         clock, simulator, agent, recorder = self.clock, self.simulator, self.agent, self.recorder
         steps, began, log, watch = clock.steps, self.began, recorder.log, recorder.watch
-        episodes, earned, settle = clock.episodes, log.earned, agent.rule.settle
+        episodes, earned, finish_episodes = clock.episodes, log.earned, agent.rule.finish_episodes
         (idle,) = self.idle.nonzero()
         for clock.tick in range(clock.tick + 1, clock.tick + 1 + ticks):  # noqa: B020
             reward, terminal, cut = simulator.step(agent.action, idle)
@@ -66,16 +66,16 @@ class Loop(PerLane):
 
             if len(ended):
                 began[ended] = steps[ended]
-            settled, idle = settle(ended)
-            if len(settled):
-                episodes[settled] = episodes[settled] + ONE  # += is slow on one element
+            finished, idle = finish_episodes(ended)
+            if len(finished):
+                episodes[finished] = episodes[finished] + ONE  # += is slow on one element
                 self.episode_alarm -= 1
             if alarm:
                 until_cut = self.cap - int((steps - began).max())
-                until_due = recorder.attend("steps", idle, settled)
+                until_due = recorder.record_due("steps", idle, finished)
                 self.step_alarm = clock.tick + min(until_due, until_cut)
             if self.episode_alarm <= 0:
-                self.episode_alarm = recorder.attend("episodes", idle, settled)
+                self.episode_alarm = recorder.record_due("episodes", idle, finished)
             if recorder.all_done:
                 break
         self.idle[:] = False

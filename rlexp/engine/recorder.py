@@ -67,14 +67,14 @@ class Recorder(PerLane):
         if self.coverage:
             self.coverage.note(self.agent.observation, idle)
 
-    def attend(self, unit: Unit, idle: Ints, settled: Ints) -> int:
+    def record_due(self, unit: Unit, idle: Ints, finished: Ints) -> int:
         """See to the lanes that are due. Returns how many more of `unit` before one can be."""
         count, table = getattr(self.clock, unit), self.timetables[unit]
         due = self.next_steps if unit == "steps" else self.next_episodes
         ready = count >= due
-        if len(idle) > len(settled):  # some still owe updates to their last episode
+        if len(idle) > len(finished):  # some still owe updates to their last episode
             ready[idle] = False
-            ready[settled] = count[settled] >= due[settled]
+            ready[finished] = count[finished] >= due[finished]
         (lanes,) = ready.nonzero()
         if len(lanes):
             at, weights = count[lanes], self.agent.rule.weights(lanes)
@@ -104,7 +104,7 @@ class Recorder(PerLane):
             self.log.record(lanes, at, weights)
             self._finish(lanes, weights, diverged[lanes])
 
-    def dismiss(self, lanes: Ints) -> None:
+    def mark_done(self, lanes: Ints) -> None:
         """Take no more notice of these lanes. They may run on until they are retired."""
         self.clock.done[lanes] = True
         self.next_steps[lanes] = self.next_episodes[lanes] = NEVER
@@ -146,4 +146,4 @@ class Recorder(PerLane):
             steps, episodes, cuts = (int(count[lane]) for count in counts)
             place = int(self.lane[lane])
             self.finished.append(Run(place, columns, arrays, failed, steps, episodes, cuts, growth))
-        self.dismiss(lanes)
+        self.mark_done(lanes)

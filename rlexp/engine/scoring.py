@@ -7,7 +7,7 @@ import numpy as np
 
 from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Floats
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
 from rlexp.features.network import Network
 
@@ -53,7 +53,7 @@ class Scorer:
 
 
 @lru_cache(maxsize=4)
-def _projected_error(task: PredictionTask, features: Features) -> tuple[Any, Floats] | None:
+def _projected_error(task: PredictionProblem, features: Features) -> tuple[Any, Floats] | None:
     """The projection exists for linear state values on a finite task."""
     if not task.env.mdp or task.action_values or isinstance(features, Network):
         return None

@@ -25,7 +25,7 @@ class Truth(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PredictionTask:
+class PredictionProblem:
     """`gamma` is None under the average-reward criterion."""
 
     env: Environment

@@ -20,7 +20,7 @@ STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 CAN_HOLD_SIGNALS = hasattr(signal, "pthread_sigmask")
 
 
-class Crew:
+class Backend:
     """Works in this process, one job at a time."""
 
     loss = "a worker died, perhaps for lack of memory, which fewer --workers would spare."
@@ -54,7 +54,7 @@ class Crew:
         pass
 
 
-class LocalCrew(Crew):
+class LocalBackend(Backend):
     """Workers hold one end of a pipe, and quit when ours closes: whether we close it on an
     interruption, or the system does because we were killed.
     """
@@ -80,7 +80,7 @@ class LocalCrew(Crew):
         self.pool.shutdown(cancel_futures=True)
 
 
-class RemoteCrew(Crew):
+class RemoteBackend(Backend):
     """Any standard executor. Runs come back as bytes, so no disk is shared."""
 
     loss = "the scheduler was lost, or workers died again and again."
@@ -102,7 +102,7 @@ class RemoteCrew(Crew):
         runs = future.result()
         for files in runs:
             self.folder.write_run(files)
-        return [(files.config, files.run, files.receipt) for files in runs]
+        return [(files.config, files.run, files.info) for files in runs]
 
     def close(self) -> None:
         for future in self.futures.values():

@@ -47,7 +47,7 @@ def _other_ways(config: Config) -> Iterator[tuple[str, Run]]:
         batch.loop.advance(CAP + 10)
     if batch.loop.clock.done[-1]:
         return
-    batch.loop.recorder.dismiss(np.arange(0, OTHERS, 2))
+    batch.loop.recorder.mark_done(np.arange(0, OTHERS, 2))
     saved_lanes, saved = batch.save()
     saved = {name: array.copy() for name, array in saved.items()}
     yield "when other lanes retire", batch.run()[-1]

@@ -1,4 +1,4 @@
-"""Handing jobs to a crew, and keeping one configuration's failure from the others."""
+"""Handing jobs to a backend, and keeping one configuration's failure from the others."""
 
 import traceback
 from collections import deque
@@ -9,10 +9,10 @@ from importlib import import_module
 from typing import Any
 
 from rlexp.core.errors import RunError, describe
-from rlexp.experiment.backends import Crew
+from rlexp.experiment.backends import Backend
 from rlexp.experiment.planning import Job
 from rlexp.results.folder import DiskError
-from rlexp.results.run_files import Receipt
+from rlexp.results.run_files import RunInfo
 
 Progress = Callable[[float, int], None]  # runs done, counting parts of runs, and runs in all
 
@@ -21,38 +21,38 @@ class Dispatch:
     def __init__(self, jobs: Sequence[Job], progress: Progress | None) -> None:
         self.waiting, self.progress = deque(jobs), progress
         self.total, self.done = sum(len(job.live) for job in jobs), 0
-        self.receipts: dict[tuple[str, int], Receipt] = {}
+        self.run_infos: dict[tuple[str, int], RunInfo] = {}
         self.failures: dict[str, str] = {}
 
-    def run(self, crew: Crew) -> None:
-        self.crew = crew
+    def run(self, backend: Backend) -> None:
+        self.backend = backend
         running: dict[Future[Any], tuple[int, Job]] = {}
-        free = list(range(crew.slots))
+        free = list(range(backend.slots))
         try:
-            with closing(crew):
+            with closing(backend):
                 while self.waiting or running:
                     while self.waiting and free:
                         slot, job = free.pop(), self.waiting.popleft()
-                        running[crew.submit(job, slot)] = slot, job
+                        running[backend.submit(job, slot)] = slot, job
                     if len(running) == 1:  # a core is free, and the summary will need this
                         import_module("scipy.special")
                     for future in wait(running, 0.1, FIRST_COMPLETED).done:
                         slot, job = running.pop(future)
                         self._collect(future, job)
-                        crew.progress[slot] = 0.0
+                        backend.progress[slot] = 0.0
                         free.append(slot)
                     self.report()
         except (BrokenExecutor, CancelledError):
             advice = "Finished runs are kept; give the same command again to carry on."
-            raise RunError(f"{crew.loss} {advice}") from None
+            raise RunError(f"{backend.loss} {advice}") from None
 
     def report(self) -> None:
         if self.progress:
-            self.progress(self.done + sum(self.crew.progress), self.total)
+            self.progress(self.done + sum(self.backend.progress), self.total)
 
     def _collect(self, future: Future[Any], job: Job) -> None:
         try:
-            finished = self.crew.collect(future)
+            finished = self.backend.collect(future)
         except (BrokenExecutor, CancelledError, DiskError):
             raise
         except (Exception, SystemExit) as error:  # a plugin may call sys.exit
@@ -61,7 +61,7 @@ class Dispatch:
                 return
             self.failures[job.live[0].config.name] = describe(error) + _place(error, job)
         else:
-            self.receipts |= {(config, run): receipt for config, run, receipt in finished}
+            self.run_infos |= {(config, run): info for config, run, info in finished}
         self.done += len(job.live)
 
 

@@ -74,6 +74,6 @@ def _deal(lanes: list[Lane], batches: int, workers: int) -> Iterable[Job]:
     ones get other configurations, so that a slow one does not give every batch a long tail.
     """
     for first in range(0, batches, workers):
-        hands = min(workers, batches - first)
-        deck = lanes[len(lanes) * first // batches : len(lanes) * (first + hands) // batches]
-        yield from (Job([*deck[hand::hands]]) for hand in range(hands))
+        count = min(workers, batches - first)
+        chunk = lanes[len(lanes) * first // batches : len(lanes) * (first + count) // batches]
+        yield from (Job([*chunk[hand::count]]) for hand in range(count))

@@ -11,12 +11,12 @@ from rlexp.analysis.summary import summary_rows
 from rlexp.core.errors import InputError, RunError
 from rlexp.engine.batch import Lane
 from rlexp.experiment import checkpoints
-from rlexp.experiment.backends import Crew, LocalCrew, RemoteCrew
+from rlexp.experiment.backends import Backend, LocalBackend, RemoteBackend
 from rlexp.experiment.cluster import remote_executor
 from rlexp.experiment.dispatch import Dispatch, Progress
 from rlexp.experiment.planning import plan, usable_cores
 from rlexp.results.folder import INDEX, Folder
-from rlexp.results.run_files import Receipt, read_run
+from rlexp.results.run_files import RunInfo, read_run
 from rlexp.results.stored import Stored
 from rlexp.results.tables import csv_bytes
 from rlexp.spec.entries import Entry, Spec
@@ -33,7 +33,7 @@ class SomeFailed(RunError):
         self.stored = stored
 
 
-def finished_runs(folder: Path, entry: Entry) -> dict[int, Receipt]:
+def finished_runs(folder: Path, entry: Entry) -> dict[int, RunInfo]:
     name = entry.config.name
     runs = range(entry.runs) if (folder / name).is_dir() else ()
     return {run: read[0] for run in runs if (read := read_run(folder, name, run))}
@@ -47,16 +47,16 @@ class Session:
     workers: int
     executor: Executor | None
     progress: Progress | None
-    receipts: dict[str, dict[int, Receipt]] = field(default_factory=dict)
+    run_infos: dict[str, dict[int, RunInfo]] = field(default_factory=dict)
     computed: int = 0
 
     def run(self, spec: Spec, confirmations: Sequence[tuple[str, Entry]] = ()) -> Stored:
         wanted: dict[checkpoints.Address, Lane] = {}
         for entry in [*spec.entries, *(entry for _, entry in confirmations)]:
             name = entry.config.name
-            if name not in self.receipts:
-                self.receipts[name] = finished_runs(self.folder.path, entry)
-            missing = (run for run in range(entry.runs) if run not in self.receipts[name])
+            if name not in self.run_infos:
+                self.run_infos[name] = finished_runs(self.folder.path, entry)
+            missing = (run for run in range(entry.runs) if run not in self.run_infos[name])
             wanted |= {(name, run): Lane(entry.config, run) for run in missing}
         summary = self.folder.path / "summary.csv"
         self.folder.remove(summary)  # it must never describe another command than the index does
@@ -69,7 +69,7 @@ class Session:
             )
         stored = Stored.open(self.folder.path)
         stored.known.update(
-            {name: dict(sorted(runs.items())) for name, runs in self.receipts.items()}
+            {name: dict(sorted(runs.items())) for name, runs in self.run_infos.items()}
         )
         self.folder.write(summary, csv_bytes(*summary_rows(stored)))
         if failures:
@@ -81,16 +81,16 @@ class Session:
         jobs += plan(wanted.values(), self.workers, remote=bool(self.executor))
         dispatch = Dispatch(jobs, self.progress)
         if self.executor:
-            dispatch.run(RemoteCrew(self.folder, dispatch.report, self.executor, self.workers))
+            dispatch.run(RemoteBackend(self.folder, dispatch.report, self.executor, self.workers))
         elif self.workers > 1:
-            dispatch.run(LocalCrew(self.folder, dispatch.report, min(self.workers, len(jobs))))
+            dispatch.run(LocalBackend(self.folder, dispatch.report, min(self.workers, len(jobs))))
         else:
-            dispatch.run(Crew(self.folder, dispatch.report))
-        for (name, run), receipt in dispatch.receipts.items():
-            self.receipts[name][run] = receipt
+            dispatch.run(Backend(self.folder, dispatch.report))
+        for (name, run), info in dispatch.run_infos.items():
+            self.run_infos[name][run] = info
         for name in dispatch.failures:  # some of its runs may have ended before the error
-            del self.receipts[name]
-        self.computed += len(dispatch.receipts)
+            del self.run_infos[name]
+        self.computed += len(dispatch.run_infos)
         return dispatch.failures
 
 

@@ -13,11 +13,11 @@ from rlexp.experiment import checkpoints
 from rlexp.experiment.planning import Job
 from rlexp.registry import build
 from rlexp.results.folder import Folder
-from rlexp.results.run_files import Receipt, RunFiles, encode
+from rlexp.results.run_files import RunFiles, RunInfo, encode
 
 SAVE_SECONDS = 60.0
 EVALUATE_SECONDS = 20.0  # finished runs wait this long for others to be evaluated with
-Finished = list[tuple[str, int, Receipt]]
+Finished = list[tuple[str, int, RunInfo]]
 
 
 def finished_files(batch: Batch) -> Iterator[Iterator[RunFiles] | None]:
@@ -51,7 +51,7 @@ def work_here(job: Job, folder: Folder, report: Callable[[float], None]) -> Fini
         for ready in finished_files(batch):
             for files in ready or ():
                 folder.write_run(files)
-                finished.append((files.config, files.run, files.receipt))
+                finished.append((files.config, files.run, files.info))
             report(batch.progress)
             due = monotonic() - saved_at > SAVE_SECONDS
             if due and can_save and ready and not batch.loop.recorder.all_done:

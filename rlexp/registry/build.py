@@ -16,7 +16,7 @@ from rlexp.envs.base import Environment
 from rlexp.envs.code_identity import edition
 from rlexp.envs.gymnasium.task import GymnasiumTask
 from rlexp.envs.policies import fixed_policy
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.checks import check_environment, check_features
@@ -69,13 +69,13 @@ def agent_class(config: Config) -> type[Agent]:
     return part
 
 
-def prediction_task(env: Environment, agent: Settings, cap: int | None) -> PredictionTask:
-    def build() -> PredictionTask:
+def prediction_problem(env: Environment, agent: Settings, cap: int | None) -> PredictionProblem:
+    def build() -> PredictionProblem:
         policy = behavior = fixed_policy(env, agent["policy"])
         if agent["behavior"] != agent["policy"]:
             behavior = fixed_policy(env, agent["behavior"], "behavior")
         action_values = agent.get("learns") == "action_values"
-        return PredictionTask(env, policy, behavior, agent.get("gamma"), cap, action_values)
+        return PredictionProblem(env, policy, behavior, agent.get("gamma"), cap, action_values)
 
     question = [agent.get(key) for key in ("policy", "behavior", "gamma", "learns")]
     return _kept((env, fingerprint(question), cap), build)
@@ -84,7 +84,7 @@ def prediction_task(env: Environment, agent: Settings, cap: int | None) -> Predi
 def problem(config: Config) -> Problem:
     env, cap = environment(config.env, config.plugins), config.max_episode_steps
     predicts = issubclass(agent_class(config), Prediction)
-    task = prediction_task(env, config.agent, cap) if predicts else None
+    task = prediction_problem(env, config.agent, cap) if predicts else None
     return Problem(env, features(config.features, env, config.plugins), config.budget, cap, task)
 
 

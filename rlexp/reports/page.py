@@ -32,7 +32,7 @@ def page(report: Report) -> str:
     return templates.get_template("page.html.jinja").render(
         report=report,
         stored=stored,
-        runs=sum(len(stored.receipts(record)) for record in stored.records),
+        runs=sum(len(stored.run_infos(record)) for record in stored.records),
         pictures=pictures,
         left_out=left_out,
     )

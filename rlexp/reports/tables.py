@@ -39,7 +39,7 @@ class Table:
 
 def ranking_table(stored: Stored, ranking: Ranking) -> Table:
     contest, by = ranking.contest, ranking.by
-    tried = {one: len(settings) for settings in contest.contenders for one in settings}
+    tried = {one: len(settings) for settings in contest.methods for one in settings}
     rows: list[dict[str, object]] = [
         {
             "rank": rank if has_score(summary, by) else "-",

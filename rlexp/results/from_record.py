@@ -11,7 +11,7 @@ from rlexp.registry.plugins import attach
 from rlexp.results.records import PARTS, Record
 
 
-def revive(folder: Path, record: Record) -> Config:
+def from_record(folder: Path, record: Record) -> Config:
     """Raises `InputError` if the configuration needs a plugin that has moved or changed."""
 
     def attached(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""One run's two files: the CSV, and an .npz with its weights and a receipt for the CSV."""
+"""One run's two files: the CSV, and an .npz with its weights and a info for the CSV."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from rlexp.engine.recorder import Run
 from rlexp.results.scores import Scores, scores
 
 
-class Receipt(NamedTuple):
+class RunInfo(NamedTuple):
     """What a summary needs of a run, and the checksum by which its CSV is known to be whole."""
 
     crc32: int
@@ -29,7 +29,7 @@ class Receipt(NamedTuple):
 class RunFiles(NamedTuple):
     config: str
     run: int
-    receipt: Receipt
+    info: RunInfo
     csv: bytes
     npz: bytes
 
@@ -47,11 +47,11 @@ def read_csv_bytes(folder: Path, config: str, run: int) -> bytes:
 def encode(config: str, number: int, run: Run, budget_in_steps: bool) -> RunFiles:
     csv = _csv(run.columns)
     counts = run.steps, run.episodes, run.truncated, run.growth
-    receipt = Receipt(zlib.crc32(csv), run.diverged, *counts, scores(run.columns, budget_in_steps))
+    info = RunInfo(zlib.crc32(csv), run.diverged, *counts, scores(run.columns, budget_in_steps))
     packed = io.BytesIO()
-    arrays: dict[str, Any] = run.arrays | {"receipt": json.dumps(receipt._asdict()).encode()}
+    arrays: dict[str, Any] = run.arrays | {"receipt": json.dumps(info._asdict()).encode()}
     np.savez(packed, **arrays)
-    return RunFiles(config, number, receipt, csv, packed.getvalue())
+    return RunFiles(config, number, info, csv, packed.getvalue())
 
 
 def _csv(columns: dict[str, Array]) -> bytes:
@@ -75,17 +75,17 @@ def _csv(columns: dict[str, Array]) -> bytes:
     return (",".join(columns) + "\n" + ((",".join(formats) + "\n") * rows) % tuple(cells)).encode()
 
 
-def read_run(folder: Path, config: str, run: int) -> tuple[Receipt, bytes] | None:
-    """The receipt and the CSV, or None unless both files are there and whole."""
+def read_run(folder: Path, config: str, run: int) -> tuple[RunInfo, bytes] | None:
+    """The info and the CSV, or None unless both files are there and whole."""
     try:
         csv = read_csv_bytes(folder, config, run)
         with zipfile.ZipFile(run_path(folder, config, run, "npz")) as packed:
             stored = packed.read("receipt.npy")
         # The JSON follows the .npy header, which would take longer to parse than all the rest.
-        receipt = Receipt(**json.loads(stored[stored.index(b"\n", 10) :]))
+        info = RunInfo(**json.loads(stored[stored.index(b"\n", 10) :]))
     except (OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError):
         return None
-    return (receipt, csv) if zlib.crc32(csv) == receipt.crc32 else None
+    return (info, csv) if zlib.crc32(csv) == info.crc32 else None
 
 
 def read_arrays(folder: Path, config: str, run: int) -> dict[str, Array]:

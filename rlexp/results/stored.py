@@ -15,7 +15,7 @@ from rlexp.core.errors import InputError
 from rlexp.registry.config import HASH_DIGITS
 from rlexp.results.folder import INDEX, read_index
 from rlexp.results.records import FRESH_SEEDS, Record, grouped, swept_keys
-from rlexp.results.run_files import Receipt, read_arrays, read_csv_bytes, read_run, run_path
+from rlexp.results.run_files import RunInfo, read_arrays, read_csv_bytes, read_run, run_path
 from rlexp.results.where import described, matching
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Stored:
     path: Path
     index: dict[str, Any]
     records: list[Record]
-    known: dict[str, dict[int, Receipt]] = field(default_factory=dict)
+    known: dict[str, dict[int, RunInfo]] = field(default_factory=dict)
     selection: str = ""  # the filter that chose the records, such as `agent.name=sarsa`
 
     @classmethod
@@ -64,7 +64,7 @@ class Stored:
     def confirmations(self) -> dict[str, Record]:
         """The fresh-seed repeat of each winner that has one, by the winner's folder."""
         repeats = {name: Record(**stored) for name, stored in self.index["confirmations"].items()}
-        return {name: repeat for name, repeat in repeats.items() if self.receipts(repeat)}
+        return {name: repeat for name, repeat in repeats.items() if self.run_infos(repeat)}
 
     @cached_property
     def distinct(self) -> list[Record]:
@@ -81,7 +81,7 @@ class Stored:
     def only(self, records: Iterable[Record]) -> Self:
         return replace(self, records=list(records))
 
-    def receipts(self, record: Record) -> dict[int, Receipt]:
+    def run_infos(self, record: Record) -> dict[int, RunInfo]:
         """Of each finished run, by its number."""
         if record.config not in self.known:
             runs = {run: read_run(self.path, record.config, run) for run in range(record.runs)}
@@ -90,7 +90,7 @@ class Stored:
 
     def damaged(self, record: Record) -> list[Path]:
         """The CSVs that are there, but are not as they were written or have lost their .npz."""
-        missing = set(range(record.runs)) - self.receipts(record).keys()
+        missing = set(range(record.runs)) - self.run_infos(record).keys()
         paths = (Path(run_path(self.path, record.config, run, "csv")) for run in sorted(missing))
         return [path for path in paths if path.exists()]
 
@@ -98,7 +98,7 @@ class Stored:
         """The rows of every finished run, after a column `run`."""
         import pandas as pd
 
-        runs = list(self.receipts(record))
+        runs = list(self.run_infos(record))
         texts = [read_csv_bytes(self.path, record.config, run) for run in runs]
         if not texts:
             return pd.DataFrame({"run": np.zeros(0, int)})
@@ -111,7 +111,7 @@ class Stored:
 
     def arrays(self, record: Record, run: int) -> dict[str, Array]:
         """`weights` and, if they were asked for, `snapshots`, `visits` and `greedy_<metric>`."""
-        if run not in self.receipts(record):
+        if run not in self.run_infos(record):
             raise InputError(f"{record.config} has no finished run {run}")
         return read_arrays(self.path, record.config, run)
 

@@ -12,7 +12,7 @@ from rlexp.core.arrays import Floats
 from rlexp.core.parts import Settings
 from rlexp.core.randomness import run_keys
 from rlexp.exact.linear import LinearFit, weighted_fit
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.exact.sparse import Matrix
 from rlexp.features.base import Features
 from rlexp.features.groups import Tabular
@@ -46,7 +46,7 @@ def lookahead(agent: Settings) -> tuple[int, float]:
 class Fits:
     """Linear features on a prediction task, and the weights that learning starts from."""
 
-    def __init__(self, task: PredictionTask, features: Features, start: bytes) -> None:
+    def __init__(self, task: PredictionProblem, features: Features, start: bytes) -> None:
         self.task, self.features, self.start = task, features, np.frombuffer(start)
 
     @cached_property

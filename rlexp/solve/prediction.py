@@ -8,7 +8,7 @@ from rlexp.core.errors import InputError
 from rlexp.envs.policies import as_table
 from rlexp.exact.evaluation import Evaluation
 from rlexp.exact.linear import LinearFit
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.registry import build
 from rlexp.registry.config import Config
 from rlexp.solve.base import Piece, Question, action_columns, state_columns, tidy
@@ -37,7 +37,7 @@ def questions(config: Config) -> Iterator[Question]:
         yield Question("First-visit Monte Carlo's limit", FIT, _first_visit)
 
 
-def _task(config: Config) -> PredictionTask:
+def _task(config: Config) -> PredictionProblem:
     task = build.problem(config).prediction
     assert task is not None
     return task

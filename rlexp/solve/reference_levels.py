@@ -12,7 +12,7 @@ from rlexp.engine.scoring import Scorer
 from rlexp.exact.optimal import optimal_gain
 from rlexp.registry import build
 from rlexp.registry.config import Config
-from rlexp.results.from_record import revive
+from rlexp.results.from_record import from_record
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 from rlexp.solve.fits import fits_of, lookahead, solves_quickly
@@ -25,13 +25,13 @@ QUICK_BACKUPS = 30_000  # n x weights: the n-step fixed point backs up each feat
 _optimal_gain = lru_cache(maxsize=16)(optimal_gain)
 
 
-def floors(stored: Stored, record: Record) -> dict[str, float]:
+def reference_levels(stored: Stored, record: Record) -> dict[str, float]:
     """Each level by its legend label, in the record's metric. Only those quick to find."""
     levels: dict[str, float] = {}
     if not record.predicts and record.metric not in ("reward", "average_reward"):
         return levels
     with suppress(InputError):  # an answer that is too large or undefined spoils no other
-        config = revive(stored.path, record)
+        config = from_record(stored.path, record)
         if solves_quickly(build.problem(config)):
             for label, level in (
                 _errors(config, record.metric) if record.predicts else _gains(config)

@@ -22,7 +22,7 @@ def cap(env: Environment, prediction: Settings | None) -> int | None:
     if prediction and env.mdp:
         from rlexp.exact.evaluation import surely_ends
 
-        behavior = build.prediction_task(env, prediction, None).behavior
+        behavior = build.prediction_problem(env, prediction, None).behavior
         if surely_ends(env.mdp, as_table(env, behavior)):
             return None
     return env.time_limit or DEFAULT_CAP

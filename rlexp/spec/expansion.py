@@ -13,7 +13,7 @@ from rlexp.registry.catalogue import Kind, catalogue
 from rlexp.registry.plugins import Plugins, attach, local_module
 from rlexp.spec.building import Refusal, make_env, make_features
 from rlexp.spec.entries import Entry
-from rlexp.spec.key_usage import Claims
+from rlexp.spec.key_usage import KeyUsage
 from rlexp.spec.layers import Layer
 from rlexp.spec.names import LayerReader
 from rlexp.spec.options import HEADING, Options
@@ -34,8 +34,8 @@ class Expansion:
         self.root, self.folder, self.plugins = root, folder, plugins
         self.errors, self.to_run = errors, to_run
         self.sweeper = Sweeper(folder, errors)
-        self.claims = Claims(catalogue(plugins))
-        self.reader = LayerReader(self.claims, errors)
+        self.usage = KeyUsage(catalogue(plugins))
+        self.reader = LayerReader(self.usage, errors)
         self.tasks: list[tuple[Choice, Choice | None]] = []  # each task, with its features
 
     def entries(self, cases: Node | None, overrides: Node) -> list[Entry]:
@@ -44,7 +44,7 @@ class Expansion:
             for draft in self._drafts(layer):
                 drafts.append(draft)
                 check_count(len(drafts), self.root.where)
-        self.errors.extend(self.claims.unclaimed())
+        self.errors.extend(self.usage.unclaimed())
         _check_totals(drafts, self.root.where)
         if not drafts:
             self._try_tasks()
@@ -70,7 +70,7 @@ class Expansion:
         check_count(len(cases.children()), cases.where)
         for case in cases.children():
             layer = base.under(self.reader.layer(case, is_case=True).relabelled(top), case.where)
-            self.claims.claim_all(layer)  # an override must not make a case's key a fault
+            self.usage.claim_all(layer)  # an override must not make a case's key a fault
             yield layer.under(top, where)
 
     def _drafts(self, layer: Layer) -> Iterator[Draft]:
@@ -102,7 +102,7 @@ class Expansion:
                     discounted = task.episodic or task.gamma or "gamma" in alternatives[0]
                     name = "td" if discounted else "differential_td"
                 return [{"name": Node(name, env.where)} | keys for keys in alternatives]
-        self.claims.misnamed.add(kind)
+        self.usage.misnamed.add(kind)
         return []
 
     def _choices(self, kind: Kind, alternatives: list[Keys], variables: Settings) -> list[Choice]:
@@ -112,8 +112,8 @@ class Expansion:
                 place = next(iter(keys.values()), self.root)
                 self.reader.misname(kind, place, "needs a name; `rlexp list` shows them all")
                 continue
-            name, taken = keys["name"], self.claims.claim(kind, keys)
-            declared = self.claims.catalogue[kind][name.value].parameters()
+            name, taken = keys["name"], self.usage.claim(kind, keys)
+            declared = self.usage.catalogue[kind][name.value].parameters()
             if "alpha" in declared and not self.to_run:
                 taken.setdefault("alpha", Node(1, name.where))
             for choice in self.sweeper.choices(f"{kind}.", taken, declared, name.where, variables):

@@ -18,7 +18,7 @@ class _Given:
     offered_to: set[str] = field(default_factory=set)
 
 
-class Claims:
+class KeyUsage:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self.given: dict[Node, _Given] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rlexp.registry.catalogue import KINDS, Kind
 from rlexp.spec import spelling
-from rlexp.spec.key_usage import Claims
+from rlexp.spec.key_usage import KeyUsage
 from rlexp.spec.layers import Layer
 from rlexp.spec.options import Options
 from rlexp.spec.tree import Keys, Node, given_twice
@@ -15,7 +15,7 @@ NOUNS: dict[Kind, str] = {"env": "environment", "features": "kind of features", 
 
 @dataclass
 class LayerReader:
-    claims: Claims
+    usage: KeyUsage
     errors: list[str]
 
     def layer(self, node: Node, also: Iterable[str] = (), is_case: bool = False) -> Layer:
@@ -28,11 +28,11 @@ class LayerReader:
             elif key in Options.parameters():
                 layer.options[key] = value
             elif key not in known:
-                self.errors.append(f"{value.where}: {key}: {self.claims.misplaced(key, known)}")
+                self.errors.append(f"{value.where}: {key}: {self.usage.misplaced(key, known)}")
         return layer
 
     def misname(self, kind: Kind, node: Node, message: str) -> None:
-        self.claims.misnamed.add(kind)
+        self.usage.misnamed.add(kind)
         self.errors.append(f"{node.where}: {kind}: {message}")
 
     def _keys(self, node: Node, known: Iterable[str]) -> Keys:
@@ -48,24 +48,24 @@ class LayerReader:
     def _alternatives(self, kind: Kind, node: Node, shared: bool) -> Iterator[Keys]:
         if not node.children():
             self.misname(kind, node, "the list is empty; name at least one")
-        known = ["name", *self.claims.all_keys(kind)]
+        known = ["name", *self.usage.all_keys(kind)]
         for item in node.children():
             keys = self._keys(item, known) if isinstance(item.value, dict) else {"name": item}
             names = keys.pop("name", None)
-            self.claims.expect(kind, keys, shared)
+            self.usage.expect(kind, keys, shared)
             if names is None:
                 yield keys
                 continue
             for name in names.children() or [names]:
                 if named := self._named(kind, name):
-                    self.claims.claim(kind, keys | named)
+                    self.usage.claim(kind, keys | named)
                     yield keys | named
 
     def _named(self, kind: Kind, node: Node) -> Keys | None:
         if not isinstance(node.value, str) or not node.text:
             self.misname(kind, node, f"needs the name of one {NOUNS[kind]}")
             return None
-        parts = self.claims.catalogue[kind]
+        parts = self.usage.catalogue[kind]
         name = spelling.match(node.value, parts)
         if kind == "env" and _is_gymnasium_id(node.text, name):
             return {"name": Node("gymnasium", node.where), "id": Node(node.text, node.where)}

@@ -62,7 +62,7 @@ class Draft:
             if predicts:
                 agent = _prediction_settings(agent, env, features)
             cap = options["max_episode_steps"] or defaults.cap(env, agent if predicts else None)
-            if predicts and not build.prediction_task(env, agent, cap).off_policy:
+            if predicts and not build.prediction_problem(env, agent, cap).off_policy:
                 agent["behavior"] = agent["policy"]  # however each was written
         with blaming("", self.options):
             budget = defaults.budget(options, env, cap, predicts) if to_run else Count(1, "steps")

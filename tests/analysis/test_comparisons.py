@@ -8,7 +8,7 @@ from rlexp.analysis.comparisons import MOST_RANKS, rankings
 from rlexp.analysis.paired import Difference, holm
 from rlexp.reports.wording import caveats, headline, sentence
 from rlexp.results.records import Record
-from rlexp.results.run_files import Receipt
+from rlexp.results.run_files import RunInfo
 from rlexp.results.stored import Stored
 
 
@@ -24,18 +24,18 @@ def config(scores, name="sarsa", alpha=0.1, n=1, seed=0, label=None, episodes=10
     }
     written = dict.fromkeys(["agent.name", "agent.alpha", "agent.n", "seed", "episodes"], "")
     runs = scores if isinstance(scores, dict) else dict(enumerate(scores))
-    receipts = {
-        run: Receipt(0, bool(np.isnan(pair).any()), 1, 1, 0, 0.0, {"return": tuple(pair)})
+    run_infos = {
+        run: RunInfo(0, bool(np.isnan(pair).any()), 1, 1, 0, 0.0, {"return": tuple(pair)})
         for run, score in runs.items()
         for pair in [np.resize(score, 2)]
     }
     return Record(
         f"{settings}{label}", settings, len(runs), "return", True, label, written
-    ), receipts
+    ), run_infos
 
 
 def experiment(*configs):
-    known = {record.config: receipts for record, receipts in configs}
+    known = {record.config: run_infos for record, run_infos in configs}
     return Stored(Path(), {"confirmations": {}}, [record for record, _ in configs], known)
 
 

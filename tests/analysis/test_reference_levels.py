@@ -3,7 +3,7 @@ from pytest import approx
 
 import rlexp
 from rlexp.results.stored import Stored
-from rlexp.solve.reference_levels import floors
+from rlexp.solve.reference_levels import reference_levels
 
 # Values (1, 2); an episode visits the states 1 and 2 times on average, and each at least once.
 LOOP = {
@@ -23,7 +23,7 @@ def levels(tmp_path):
     def run(**spec):
         rlexp.run({"runs": 1, "steps": 5} | spec, out=tmp_path, workers=1)
         stored = Stored.open(tmp_path)
-        return floors(stored, stored.records[0])
+        return reference_levels(stored, stored.records[0])
 
     return run
 

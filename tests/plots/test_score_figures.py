@@ -231,14 +231,17 @@ def test_positive_returns_keep_a_linear_axis(run):
 
 
 def test_floors_say_whose_they_are_and_of_many_the_lowest_is_drawn(run):
-    def floors(groups):
+    def reference_levels(groups):
         features = {"name": "aggregation", "groups": groups}
         agent = {"name": "oracle", "alpha": 0.01}
         return legend(run(WALK | {"features": features, "agent": agent, "runs": 1}).plot())
 
     # One weight leaves the values' spread: sqrt(2 * (1/9 * 4/9 + 2/9 * 1/9)).
-    assert floors([1, 5])[2:] == ["best possible (groups 1): 0.3849", "best possible (groups 5): 0"]
-    assert floors([1, 2, 3, 5])[4:] == ["best possible (the lowest of 4): 0"]
+    assert reference_levels([1, 5])[2:] == [
+        "best possible (groups 1): 0.3849",
+        "best possible (groups 5): 0",
+    ]
+    assert reference_levels([1, 2, 3, 5])[4:] == ["best possible (the lowest of 4): 0"]
 
 
 def test_a_curve_that_explodes_leaves_the_axis_to_the_others(run):

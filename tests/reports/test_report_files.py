@@ -87,6 +87,6 @@ def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(cli, tmp_path):
     done = cli("report", "cliff", "--all")
     assert re.search(r"rank +configuration +final +runs +best of +fresh seeds +greedy", done.stdout)
     assert "(4 runs)" in done.stdout
-    assert "seed fresh" not in done.stdout  # a repeat is no contender
+    assert "seed fresh" not in done.stdout  # a repeat is no method
     assert "edge of its range" in done.stderr
     assert (tmp_path / done.stdout.splitlines()[-1]).name == "report.html"

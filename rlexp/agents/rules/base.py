@@ -72,7 +72,7 @@ class Rule(PerLane):
         if self.has_trace:
             self.z.clear(lanes)
 
-    def settle(self, ended: Ints) -> tuple[Ints, Ints]:
+    def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:
         """The lanes that have now made an episode's last update, and all that must idle next.
 
         A rule with updates left over holds its lane, and makes one of them in each tick.

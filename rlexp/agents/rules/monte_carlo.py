@@ -67,18 +67,18 @@ class MonteCarlo(Rule):
         self.records.append(record, step.idle)
         self.latest_alpha = step.alpha
 
-    def settle(self, ended: Ints) -> tuple[Ints, Ints]:
+    def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:
         if len(ended):
             self._add_up_returns(ended)
             self.replaying[ended], self.alpha[ended] = True, self.latest_alpha[ended]
         (idle,) = self.replaying.nonzero()
         if not len(idle):
             return NO_LANES, NO_LANES
-        (settled,) = (self.replaying & (self.replayed == self.records.length)).nonzero()
-        if len(settled):
+        (finished,) = (self.replaying & (self.replayed == self.records.length)).nonzero()
+        if len(finished):
             for state in (self.replaying, self.alpha, self.replayed, self.records.length):
-                state[settled] = 0
-        return settled, idle
+                state[finished] = 0
+        return finished, idle
 
     def restart(self, lanes: Ints) -> None:
         if self.visits:

@@ -52,7 +52,7 @@ class NStep(Rule):
             self.G[:, step.cut] += self.discount[:, step.cut] * step.next_value[step.cut]
             self.discount[:, step.cut] = 0.0
 
-    def settle(self, ended: Ints) -> tuple[Ints, Ints]:
+    def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:
         self.updates_left[ended] = self.n
         (idle,) = self.updates_left.nonzero()
         left = self.updates_left[idle] - 1

@@ -25,7 +25,7 @@ class OneStep(Rule):
         gradient.add_to(self.values.w, step.alpha * step.weigh(delta))
 
 
-class TowardTruth(Rule):
+class OracleSGD(Rule):
     """Stochastic gradient descent with an oracle (Equation 9.5).
 
     w ← w + α [v(S) − v̂(S)] ∇v̂(S)

@@ -28,7 +28,7 @@ NAMES = {
 
 def check_band(stored: Stored, band: str) -> None:
     if band == "tolerance":
-        for runs in sorted({len(stored.receipts(record)) for record in stored.records} - {0}):
+        for runs in sorted({len(stored.run_infos(record)) for record in stored.records} - {0}):
             intervals.tolerance_trim(runs)
 
 

@@ -52,7 +52,7 @@ def weights_grow(stored: Stored) -> bool:
 
 def _recorded(column: str, stored: Stored, options: Options) -> Iterator[Plot]:
     def has_column(summary: Summary) -> bool:
-        runs = stored.receipts(summary.record).values()
+        runs = stored.run_infos(summary.record).values()
         scores = [run.scores[column][0] for run in runs if column in run.scores]
         if column == "average_reward" and "agent.gamma" in summary.record.flat:
             return not np.isnan(scores).all()  # a discounted agent leaves it empty

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from rlexp.analysis.methods import contenders, identity
+from rlexp.analysis.methods import identity, methods
 from rlexp.analysis.notes import unfinished
 from rlexp.analysis.summary import Summary, ranked, summarize
 from rlexp.plots.options import stem
@@ -58,7 +58,7 @@ class Group:
         """All the summaries if they are few enough; or else the best, and a sentence to say so."""
         if len(self.summaries) <= most:
             return self.summaries, ""
-        rivals = contenders(self.records)
+        rivals = methods(self.records)
         winners = [ranked(summarize(self.stored, settings), "mean")[0] for settings in rivals]
         best = [summary.record for summary in ranked(winners, "mean")[:most]]
         which = "the best"

@@ -10,7 +10,7 @@ from rlexp.analysis.step_sizes import ALPHA
 from rlexp.plots.scores.axes import key
 from rlexp.plots.scores.groups import Group
 from rlexp.results.records import Record
-from rlexp.solve.reference_levels import floors
+from rlexp.solve.reference_levels import reference_levels
 
 REWARDS = {"reward", "average_reward"}
 MOST_OF_A_NAME = 3  # levels; of more, only the lowest is drawn
@@ -23,7 +23,7 @@ def exact_levels(group: Group, records: list[Record], column: str) -> dict[float
         return {}
     owners: dict[str, dict[float, list[Record]]] = {}
     for record in records:
-        for name, level in floors(group.stored, record).items():
+        for name, level in reference_levels(group.stored, record).items():
             known = (at for levels in owners.values() for at in levels)
             level = next((at for at in known if math.isclose(at, level, rel_tol=1e-4)), level)
             owners.setdefault(name, {}).setdefault(level, []).append(record)

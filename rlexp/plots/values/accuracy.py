@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
-from rlexp.exact.prediction import PredictionTask
+from rlexp.exact.prediction import PredictionProblem
 from rlexp.plots.options import Options
 from rlexp.plots.style import COLOURS, GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
@@ -46,7 +46,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _estimate(learned: Learned, task: PredictionTask) -> tuple[Floats | None, str]:
+def _estimate(learned: Learned, task: PredictionProblem) -> tuple[Floats | None, str]:
     """The mean over runs or, if any diverged, one run: a mean of the rest would flatter."""
     runs = learned.runs[:MOST_AVERAGED]
     source = f"mean of {len(runs)} runs" if len(runs) > 1 else "one run"
@@ -63,7 +63,7 @@ def _estimate(learned: Learned, task: PredictionTask) -> tuple[Floats | None, st
     return total / len(runs), source
 
 
-def _values(learned: Learned, task: PredictionTask, weights: Floats) -> Floats:
+def _values(learned: Learned, task: PredictionProblem, weights: Floats) -> Floats:
     """Differential values are shifted to the true ones' level, as they are when scored."""
     values = learned.values(weights, task.truth.observation)
     if task.gamma is None:
@@ -78,7 +78,7 @@ def _limit(learned: Learned) -> Limit | None:
     return None
 
 
-def _by_state(axes: Axes, learned: Learned, task: PredictionTask, estimate: Floats) -> None:
+def _by_state(axes: Axes, learned: Learned, task: PredictionProblem, estimate: Floats) -> None:
     truth = task.truth
     states = truth.observation[0]
     few = len(states) <= MOST_MARKED
@@ -106,7 +106,7 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionTask, estimate: Floa
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
-def _against_rollouts(axes: Axes, task: PredictionTask, estimate: Floats) -> None:
+def _against_rollouts(axes: Axes, task: PredictionProblem, estimate: Floats) -> None:
     true = task.truth.values[0]
     share = task.truth.distribution[0]
     back = _behind(axes)

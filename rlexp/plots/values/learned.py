@@ -19,7 +19,7 @@ from rlexp.plots.options import Options, Plot, stem
 from rlexp.plots.style import add_note, thinned
 from rlexp.registry import build
 from rlexp.registry.config import Config
-from rlexp.results.from_record import revive
+from rlexp.results.from_record import from_record
 from rlexp.results.records import Record, comparable, grouped, naming_keys
 from rlexp.results.stored import Stored
 
@@ -43,7 +43,7 @@ class Learned:
 
     @cached_property
     def config(self) -> Config:
-        return revive(self.stored.path, self.record)
+        return from_record(self.stored.path, self.record)
 
     @cached_property
     def problem(self) -> Problem:
@@ -62,13 +62,13 @@ class Learned:
 
     @property
     def runs(self) -> list[int]:
-        return list(self.stored.receipts(self.record))
+        return list(self.stored.run_infos(self.record))
 
     def arrays(self, run: int) -> dict[str, Array]:
         return self.stored.arrays(self.record, run)
 
     def diverged(self, run: int) -> bool:
-        return self.stored.receipts(self.record)[run].diverged
+        return self.stored.run_infos(self.record)[run].diverged
 
     def final_weights(self, run: int) -> Floats | None:
         return None if self.diverged(run) else drawable(self.arrays(run)["weights"])
@@ -114,7 +114,7 @@ class Gallery:
     ) -> Iterator[tuple[str, str, list[Learned]]]:
         """The name, caption and configurations of each task's figure."""
         keys = [key for key in naming_keys(stored.records) if key != "env.name"]
-        tasks = grouped(filter(stored.receipts, stored.records), lambda r: r.flat["env.name"])
+        tasks = grouped(filter(stored.run_infos, stored.records), lambda r: r.flat["env.name"])
         for records in tasks:
             task = str(records[0].flat["env.name"])
             every = (Learned(stored, r, r.title(keys), options.run) for r in records)
