@@ -21,6 +21,7 @@ class Param:
     default: Any
     help: str
     limits: dict[str, float] = field(default_factory=dict)
+    since: str | None = None
     type: Any = None
     attribute: str = ""
 
@@ -30,15 +31,20 @@ class Param:
         return self.type in (Floats, Floats | None)
 
 
-def param(default: Any, help: str, **limits: float) -> Any:
-    """Declare a parameter. Limits are `gt`, `ge`, `lt`, `le`, `min_length` and `max_length`."""
-    return Param(default, help, limits)
+def param(default: Any, help: str, since: str | None = None, **limits: float) -> Any:
+    """Declare a parameter. Limits are `gt`, `ge`, `lt`, `le`, `min_length` and `max_length`.
+
+    `since` is the release that added it to an existing part. Its default is then left out of the
+    folder's name, so that earlier runs are still reused.
+    """
+    return Param(default, help, limits, since)
 
 
 class Part:
     """A parameter `lambda_` has the key `lambda`, so that Python's keywords can be keys."""
 
     name: ClassVar[str]
+    revision: ClassVar[int] = 0  # raise it when the part's numbers change, to retire its runs
 
     def __init__(self, **settings: Any) -> None:
         for key, declared in self.parameters().items():
@@ -52,6 +58,13 @@ class Part:
             for attribute, hint in get_type_hints(cls).items()
             if isinstance(declared := getattr(cls, attribute, None), Param)
         }
+
+    @classmethod
+    def identity(cls, settings: Settings) -> Settings:
+        """The settings that tell this part's runs from others."""
+        added = {key: p.default for key, p in cls.parameters().items() if p.since}
+        told = {k: v for k, v in settings.items() if v is not None and v != added.get(k)}
+        return told | ({"revision": cls.revision} if cls.revision else {})
 
 
 P = TypeVar("P", bound=Part)

@@ -9,8 +9,9 @@ from typing import Any
 
 from rlexp.core.budget import Count
 from rlexp.core.parts import Attachment, Settings
+from rlexp.registry.catalogue import catalogue
 
-# Raise this whenever a change alters any run's numbers, so that old runs are not reused.
+# Raising this retires every stored run. A change to one part raises that part's `revision`.
 NUMERICS = 1
 HASH_DIGITS = 10
 
@@ -59,6 +60,16 @@ class Config:
         described: Settings = plain(settings | {budget.unit: budget.number})
         return described
 
+    @property
+    def identity(self) -> Settings:
+        """Without what is unset, so that a new optional key leaves stored runs reusable."""
+        given = {key: value for key, value in self.settings.items() if value is not None}
+        return given | {
+            kind: parts[given[kind]["name"]].identity(given[kind])
+            for kind, parts in catalogue(self.plugins).items()
+            if kind in given
+        }
+
     @cached_property
     def name(self) -> str:
         """The folder's name: readable, safe on every file system, and unique by its hash."""
@@ -67,7 +78,7 @@ class Config:
         readable = [
             re.sub(r"[^a-z0-9_.]+", "_", str(word).lower())[:30] for word in (*words, alpha)
         ]
-        digest = hashlib.sha256(json.dumps(_set(self.settings), sort_keys=True).encode())
+        digest = hashlib.sha256(json.dumps(self.identity, sort_keys=True).encode())
         return "-".join([*filter(None, readable), digest.hexdigest()[:HASH_DIGITS]]).lstrip(".")
 
     @property
@@ -76,12 +87,3 @@ class Config:
             value for part in (self.env, self.features, self.agent) for value in part.values()
         ]
         return [*self.plugins, *(value for value in values if isinstance(value, Attachment))]
-
-
-def _set(settings: Settings) -> Settings:
-    """Without what is unset, so that a new optional parameter leaves stored runs reusable."""
-    return {
-        key: _set(value) if key in ("env", "features", "agent") else value
-        for key, value in settings.items()
-        if value is not None
-    }

@@ -1,14 +1,16 @@
 """From a stored configuration back to its parts, to evaluate the weights that it learned."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Attachment
+from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import Config
 from rlexp.registry.plugins import attach
-from rlexp.results.records import PARTS, Record
+from rlexp.results.records import Record
 
 
 def from_record(folder: Path, record: Record) -> Config:
@@ -20,22 +22,15 @@ def from_record(folder: Path, record: Record) -> Config:
         return value
 
     settings = record.settings
-    env, features, agent = ({k: attached(v) for k, v in settings[part].items()} for part in PARTS)
-    return Config(
-        env,
-        features,
-        agent,
-        record.budget,
-        settings["seed"],
-        settings["max_episode_steps"],
-        settings["record_every"],
-        tuple(map(Count.parse, settings["snapshots"])),
-        settings["evaluate"],
-        settings["visits"],
-        tuple(_plugin(folder, record, stored["sha256"]) for stored in settings["plugins"]),
-        settings["code"],
-        settings["numerics"],
-    )
+    plugins = tuple(_plugin(folder, record, stored["sha256"]) for stored in settings["plugins"])
+    values = {item.name: settings[item.name] for item in fields(Config) if item.name in settings}
+    for kind, parts in catalogue(plugins).items():
+        if stored := settings.get(kind):  # an earlier release wrote fewer keys
+            defaults = {key: p.default for key, p in parts[stored["name"]].parameters().items()}
+            values[kind] = defaults | {key: attached(value) for key, value in stored.items()}
+    snapshots = tuple(map(Count.parse, settings["snapshots"]))
+    values |= {"budget": record.budget, "snapshots": snapshots, "plugins": plugins}
+    return Config(**values)
 
 
 def _plugin(folder: Path, record: Record, digest: str) -> Attachment:

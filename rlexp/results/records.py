@@ -97,6 +97,8 @@ class Record:
         if self.predicts:
             keys += ["agent.gamma", "agent.policy", "agent.behavior", "record_every"]
         task = {k: v for k, v in self.flat.items() if k in keys or k.startswith("env.")}
+        # A key that an earlier release did not write is the same as one that is off.
+        task = {k: v for k, v in task.items() if k.count(".") > 1 or v not in (None, False)}
         task.pop("env.from_table", None)
         action_values = self.flat.get("agent.learns") == "action_values"
         return json.dumps([task, self.metric, action_values], sort_keys=True)

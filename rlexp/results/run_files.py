@@ -1,4 +1,4 @@
-"""One run's two files: the CSV, and an .npz with its weights and a info for the CSV."""
+"""One run's two files: the CSV, and an .npz with its weights and its run info."""
 
 import io
 import json
