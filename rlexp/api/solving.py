@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rlexp.solve.solution import Solution
+from rlexp.solutions.solution import Solution
 from rlexp.spec.load import Source, load_spec
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlexp.cli.terminal import advise, print_table, say
-from rlexp.solve.base import Table
-from rlexp.solve.solution import Solution
+from rlexp.solutions.base import Table
+from rlexp.solutions.solution import Solution
 from rlexp.spec.load import load_spec
 from rlexp.spec.overrides import parse_assignment
 

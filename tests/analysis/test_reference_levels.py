@@ -3,7 +3,7 @@ from pytest import approx
 
 import rlexp
 from rlexp.results.stored import Stored
-from rlexp.solve.reference_levels import reference_levels
+from rlexp.solutions.reference_levels import reference_levels
 
 # Values (1, 2); an episode visits the states 1 and 2 times on average, and each at least once.
 LOOP = {

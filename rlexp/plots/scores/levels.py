@@ -10,7 +10,7 @@ from rlexp.analysis.step_sizes import ALPHA
 from rlexp.plots.scores.axes import key
 from rlexp.plots.scores.groups import Group
 from rlexp.results.records import Record
-from rlexp.solve.reference_levels import reference_levels
+from rlexp.solutions.reference_levels import reference_levels
 
 REWARDS = {"reward", "average_reward"}
 MOST_OF_A_NAME = 3  # levels; of more, only the lowest is drawn

@@ -15,7 +15,7 @@ from rlexp.plots.options import Options
 from rlexp.plots.style import COLOURS, GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import distinct_colours, entitle, leave_blank, shared_legend
-from rlexp.solve.fits import Limit, fits_of, solves_quickly
+from rlexp.solutions.fits import Limit, fits_of, solves_quickly
 
 SHARE, SHARE_EDGE = "#E8E8E8", "#BBBBBB"
 MOST_MARKED = 50  # states that each get a marker

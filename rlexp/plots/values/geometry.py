@@ -16,7 +16,7 @@ from rlexp.plots.style import COLOURS, GREY, blank_figure
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import entitle, shared_legend
 from rlexp.plots.values.weights import history
-from rlexp.solve.fits import fits_of, lookahead
+from rlexp.solutions.fits import fits_of, lookahead
 
 TRUE, PROJECTION = "true values", "projection (least MSVE)"
 TD, BELLMAN, LEARNER = "TD's fixed point", "least Bellman error", "learner"

@@ -26,7 +26,7 @@ from rlexp.plots.values.panels import (
 from rlexp.plots.values.preferences import preferences
 from rlexp.plots.values.slices import MAP, Slice
 from rlexp.results.stored import Stored
-from rlexp.solve.optima import optimal_action_values
+from rlexp.solutions.optima import optimal_action_values
 
 ARROW = 0.42  # of a cell
 IN_CELLS: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy"}

@@ -13,7 +13,7 @@ from rlexp.plots.options import Options
 from rlexp.plots.style import GREY, literal, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import TIED, best_actions, distinct_colours, preferred, shared_legend
-from rlexp.solve.optima import optimal_action_values
+from rlexp.solutions.optima import optimal_action_values
 
 MOST_STATES, MOST_CHOICES = 100, 12
 

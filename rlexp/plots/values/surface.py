@@ -12,7 +12,7 @@ from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import entitle, leave_blank, shared_legend
 from rlexp.plots.values.slices import POINTS, Slice, has_surface, is_bounded
 from rlexp.results.stored import Stored
-from rlexp.solve.optima import near_optimum, suits_a_grid
+from rlexp.solutions.optima import near_optimum, suits_a_grid
 
 WIDTH, HEIGHT = 3.5, 2.7  # of a panel, in inches
 MOST_STAGES = 6

@@ -13,7 +13,7 @@ from rlexp.plots.options import Options
 from rlexp.plots.style import panel_grid
 from rlexp.plots.values.learned import Gallery, Learned, drawable
 from rlexp.plots.values.panels import distinct_colours, entitle
-from rlexp.solve.fits import starting_weights
+from rlexp.solutions.fits import starting_weights
 
 MOST_LINES = 10
 MOST_IN_CONTROL = 64  # with more, a control agent's weights say little one by one

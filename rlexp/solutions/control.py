@@ -10,8 +10,8 @@ from rlexp.envs.mdp import MDP
 from rlexp.exact.optimal import critical_discount, discount_sweep, optimal, optimal_gain
 from rlexp.registry import build
 from rlexp.registry.config import Config
-from rlexp.solve.base import Piece, Question, action_columns, state_columns, tidy
-from rlexp.solve.optima import (
+from rlexp.solutions.base import Piece, Question, action_columns, state_columns, tidy
+from rlexp.solutions.optima import (
     LONGEST,
     STARTS,
     greedy_outcome,

@@ -15,8 +15,8 @@ from rlexp.registry.config import Config
 from rlexp.results.from_record import from_record
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
-from rlexp.solve.fits import fits_of, lookahead, solves_quickly
-from rlexp.solve.optima import lasting_epsilon
+from rlexp.solutions.fits import fits_of, lookahead, solves_quickly
+from rlexp.solutions.optima import lasting_epsilon
 
 SCORED = ("rmsve", "rms", "rmspbe", "weight_norm")  # in the order of a `Scorer`'s rows
 ROUNDING = 1e-9

@@ -11,8 +11,8 @@ from rlexp.exact.linear import LinearFit
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.registry import build
 from rlexp.registry.config import Config
-from rlexp.solve.base import Piece, Question, action_columns, state_columns, tidy
-from rlexp.solve.fits import SOLVING_FOR_TD, Fits, fits_of, lookahead
+from rlexp.solutions.base import Piece, Question, action_columns, state_columns, tidy
+from rlexp.solutions.fits import SOLVING_FOR_TD, Fits, fits_of, lookahead
 
 POLICIES = ("agent.policy", "agent.behavior", "max_episode_steps")
 TASK = (*POLICIES, "agent.gamma")

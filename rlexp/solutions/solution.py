@@ -11,9 +11,9 @@ from rlexp.core.errors import InputError
 from rlexp.registry import build
 from rlexp.registry.config import Config, fingerprint
 from rlexp.results.records import Record, swept_keys, varying_keys
-from rlexp.solve import control, prediction
-from rlexp.solve.base import Answer, Question
-from rlexp.solve.optima import suits_a_grid
+from rlexp.solutions import control, prediction
+from rlexp.solutions.base import Answer, Question
+from rlexp.solutions.optima import suits_a_grid
 from rlexp.spec.entries import Spec
 
 UNSET = {"agent.n": 1, "agent.lambda": 0, "agent.learns": "state_values"}  # as good as no key
