@@ -1,6 +1,5 @@
 """Estimates of what one run takes, for refusing, for sizing batches and for `--dry-run`."""
 
-from rlexp.engine.simulators import through_gymnasium
 from rlexp.features.base import SparseFeatures
 from rlexp.features.network import Network
 from rlexp.registry import build
@@ -40,4 +39,4 @@ def step_nanoseconds(config: Config) -> float:
         cost = 40.0 + 8 * features.active
     else:
         cost = 500 + 3 * weights if isinstance(features, Network) else 150 + 1.5 * weights
-    return cost + 6000 * through_gymnasium(problem.env)
+    return cost + problem.env.step_nanoseconds

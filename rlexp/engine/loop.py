@@ -11,7 +11,6 @@ from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 from rlexp.engine.logs import TERMINATED, TRUNCATED
 from rlexp.engine.recorder import Recorder
-from rlexp.engine.simulators import simulator_for
 from rlexp.engine.timetable import NEVER
 from rlexp.registry.config import Config
 
@@ -32,7 +31,7 @@ class Loop(PerLane):
     ) -> None:
         self.clock = clock
         self.cap = problem.cap or NEVER
-        self.simulator = simulator_for(problem.env, clock)
+        self.simulator = problem.env.simulator(clock)
         self.agent = agent(self.simulator.observation)
         self.recorder = Recorder(config, problem, clock, self.agent)
         self.idle: Bools = np.ones(len(clock), bool)

@@ -1,14 +1,16 @@
 """What every environment provides."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from rlexp.core.arrays import Array, Bools, Floats, Ints
-from rlexp.core.parts import Part
+from rlexp.core.clock import Clock
+from rlexp.core.parts import Part, Settings
 from rlexp.core.spaces import Space
 from rlexp.envs.mdp import MDP
+from rlexp.envs.simulator import NativeSimulator, Simulator
 
-Policy = Callable[[Array], Floats]  # from observations [N, L] to chances of actions [A, L]
+Policy = Callable[[Array], Floats]  # from observations [N, L] to probabilities of actions [A, L]
 
 
 class Environment(Part):
@@ -35,12 +37,27 @@ class Environment(Part):
     policies: Mapping[str, Policy] = {}
     default_policies = ("uniform", "uniform")  # prediction's target and behaviour
 
+    resumable = True  # whether its simulator's state can be saved in the middle of a run
+    step_nanoseconds = 0.0  # roughly what one lane's step costs, beyond a native task's
+    code: str | None = None  # identifies outside code that it runs
+    defined_outside: ClassVar[bool] = False  # so the same settings may later mean another task
+
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.setup()
 
     def setup(self) -> None:
         """Build whatever depends on the parameters. Raise `InputError` if they cannot work."""
+
+    def resolved(self) -> Settings:
+        """Settings that `setup` made more exact than the spec gave them."""
+        return {}
+
+    def simulator(self, clock: Clock) -> Simulator:
+        return NativeSimulator(self, clock)
+
+    def check_true_values(self) -> None:
+        """Raise `InputError` if neither a table nor `step` can give a policy's true values."""
 
     def start(self, u: Floats) -> Array:
         raise NotImplementedError

@@ -9,7 +9,6 @@ from rlexp.core.budget import Count
 from rlexp.core.errors import InputError, describe
 from rlexp.engine.batch import Batch, Lane
 from rlexp.engine.recorder import Run
-from rlexp.engine.simulators import through_gymnasium
 from rlexp.registry import build
 from rlexp.registry.config import Config
 from rlexp.spec.entries import Spec
@@ -51,7 +50,7 @@ def _other_ways(config: Config) -> Iterator[tuple[str, Run]]:
     saved_lanes, saved = batch.save()
     saved = {name: array.copy() for name, array in saved.items()}
     yield "when other lanes retire", batch.run()[-1]
-    if not through_gymnasium(build.problem(config).env):
+    if build.problem(config).env.resumable:
         yield "when it is saved and resumed", Batch(saved_lanes, saved).run()[-1]
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rlexp.engine.batch import Lane
 from rlexp.engine.footprint import run_bytes, step_nanoseconds
-from rlexp.engine.simulators import through_gymnasium
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
@@ -39,7 +38,7 @@ def usable_cores() -> int:
 
 
 def widest_batch(config: Config, remote: bool = False) -> int:
-    restarts = remote or through_gymnasium(build.problem(config).env)
+    restarts = remote or not build.problem(config).env.resumable
     # Once the lanes cost much more than the tick, more of them gain nothing.
     worthwhile = 15 * TICK_NANOSECONDS / step_nanoseconds(config)
     lanes = min(

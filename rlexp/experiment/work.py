@@ -8,7 +8,6 @@ from threadpoolctl import threadpool_limits
 from rlexp.engine.batch import Batch
 from rlexp.engine.evaluation import evaluate
 from rlexp.engine.recorder import Run
-from rlexp.engine.simulators import through_gymnasium
 from rlexp.experiment import checkpoints
 from rlexp.experiment.planning import Job
 from rlexp.registry import build
@@ -47,7 +46,7 @@ def work_here(job: Job, folder: Folder, report: Callable[[float], None]) -> Fini
     path, saved_at = job.checkpoint or checkpoints.new_path(folder), monotonic()
     with threadpool_limits(1):  # workers would fight over the cores, and sums would round apart
         batch = checkpoints.resume(job)
-        can_save = not through_gymnasium(build.problem(batch.config).env)
+        can_save = build.problem(batch.config).env.resumable
         for ready in finished_files(batch):
             for files in ready or ():
                 folder.write_run(files)

@@ -14,7 +14,6 @@ from rlexp.core.clock import Clock
 from rlexp.core.parts import Settings
 from rlexp.envs.base import Environment
 from rlexp.envs.code_identity import edition
-from rlexp.envs.gymnasium.task import GymnasiumTask
 from rlexp.envs.policies import fixed_policy
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
@@ -48,8 +47,7 @@ def environment(settings: Settings, plugins: Plugins) -> Environment:
             check_environment(env)
         return env
 
-    may_be_redefined = issubclass(part, GymnasiumTask)
-    return _kept((part, fingerprint(settings), plugins, may_be_redefined and edition()), build)
+    return _kept((part, fingerprint(settings), plugins, part.defined_outside and edition()), build)
 
 
 def features(settings: Settings, env: Environment, plugins: Plugins) -> Features:

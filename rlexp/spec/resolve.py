@@ -12,7 +12,6 @@ from rlexp.core.parts import Settings
 from rlexp.engine.footprint import run_bytes
 from rlexp.envs.base import Environment
 from rlexp.envs.code_identity import source_digest
-from rlexp.envs.gymnasium.task import GymnasiumTask
 from rlexp.features.base import Features
 from rlexp.features.matrix import Table
 from rlexp.registry import build
@@ -73,7 +72,7 @@ class Draft:
             agent["decay_over"] *= scale
         every_episode = env.episodic and not predicts
         return Config(
-            env=self.env.settings | ({"id": env.id} if isinstance(env, GymnasiumTask) else {}),
+            env=self.env.settings | env.resolved(),
             features=self.features.settings,
             agent=agent,
             budget=budget,
@@ -100,14 +99,11 @@ class Draft:
 
 
 def _outside_code(env: Environment) -> str | None:
-    if isinstance(env, GymnasiumTask):
-        return env.code
-    return None if env.name in catalogue()["env"] else source_digest(type(env))
+    return env.code if env.name in catalogue()["env"] else source_digest(type(env))
 
 
 def _prediction_settings(agent: Settings, env: Environment, features: Features) -> Settings:
-    if isinstance(env, GymnasiumTask) and not env.mdp:
-        raise InputError(f"prediction is scored against true values, and {env.id} has no table")
+    env.check_true_values()
     agent = dict(agent)
     if isinstance(features, Table) and features.by_action:
         if "learns" not in agent:

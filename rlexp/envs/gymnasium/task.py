@@ -1,26 +1,25 @@
 """Any Gymnasium environment with discrete actions."""
 
 import inspect
-import math
 import warnings
-from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlexp.core import limits
-from rlexp.core.arrays import Floats
+from rlexp.core.clock import Clock
 from rlexp.core.errors import InputError, describe
-from rlexp.core.parts import REQUIRED, param, register
+from rlexp.core.parts import REQUIRED, Settings, param, register
 from rlexp.core.spaces import Space
 from rlexp.envs.code_identity import registration_digest
 from rlexp.envs.finite import END, FiniteTask
+from rlexp.envs.gymnasium.observations import observations
+from rlexp.envs.gymnasium.simulator import GymnasiumSimulator
+from rlexp.envs.simulator import Simulator
 
 if TYPE_CHECKING:
     import gymnasium
 
-UNBOUNDED = 1e30  # many environments write "no bound" as the largest float32
 NATIVE_TWINS = {
     "MountainCar-v0": "mountain_car",
     "CartPole-v0": "cart_pole",
@@ -42,6 +41,7 @@ class GymnasiumTask(FiniteTask):
     kwargs: dict[str, Any] | None = param(None, "Passed to `gymnasium.make`")
     from_table: bool = param(False, "Sample from the transition table, at native speed")
     gamma = 0.99
+    defined_outside = True
 
     def setup(self) -> None:
         from gymnasium import __version__, spaces
@@ -56,13 +56,27 @@ class GymnasiumTask(FiniteTask):
             self.time_limit = env.spec.max_episode_steps
             self.first_action = int(env.action_space.start)
             self.actions = tuple(str(self.first_action + a) for a in range(env.action_space.n))
-            self.space, self.flatten = _observations(env.observation_space)
+            self.space, self.flatten = observations(env.observation_space)
             self.code = f"gymnasium {__version__}, {registration_digest(env)}"
             self._check_kwargs(type(env.unwrapped))
             self._try_a_step(env)
             self._read_table(env)
         if self.from_table and not self.mdp:
             raise InputError(f"{self.id} has no transition table to run from", "from_table")
+        if not self.from_table:
+            self.resumable, self.step_nanoseconds = False, 6000
+
+    def resolved(self) -> Settings:
+        return {"id": self.id}
+
+    def simulator(self, clock: Clock) -> Simulator:
+        return super().simulator(clock) if self.from_table else GymnasiumSimulator(self, clock)
+
+    def check_true_values(self) -> None:
+        if not self.mdp:
+            raise InputError(
+                f"prediction is scored against true values, and {self.id} has no table"
+            )
 
     def make(self, keep_limit: bool = False) -> "gymnasium.Env[Any, Any]":
         """A new instance. Unless it is kept, the time limit is left to the engine."""
@@ -126,34 +140,3 @@ def _grid_shape(env: Any, states: int) -> tuple[int, int] | None:
         case (int(rows), int(columns)) if rows * columns == states:
             return rows, columns
     return None
-
-
-def _observations(space: Any) -> tuple[Space, Callable[[list[Any]], Any]]:
-    """Our space, and the function from a list of Gymnasium's observations to ours [N, L]."""
-    from gymnasium import spaces
-
-    members: Any = space.spaces if isinstance(space, spaces.Tuple) else [space]
-    if isinstance(space, spaces.Box):
-        bounds = np.array([space.low.ravel(), space.high.ravel()], float).T
-        bounds = np.where(abs(bounds) < UNBOUNDED, bounds, np.copysign(np.inf, bounds))
-        box = Space(tuple(f"dimension {i}" for i in range(len(bounds))), bounds)
-        return box, _points
-
-    if isinstance(space, spaces.MultiDiscrete):
-        sizes, first = space.nvec.ravel().tolist(), space.start.ravel()
-    elif all(isinstance(member, spaces.Discrete) for member in members):
-        sizes, first = [int(m.n) for m in members], np.array([m.start for m in members])
-    else:
-        raise InputError(f"rlexp takes Box, Discrete and tuples of Discrete, not {space}")
-    names = [f"dimension {i}" for i in range(len(sizes))] if len(sizes) > 1 else ["state"]
-    grid = Space.discrete(dict(zip(names, sizes, strict=True)))
-    if grid.states > limits.STATES:
-        raise InputError(f"it has {grid.states:,} states; the limit is {limits.STATES:,}")
-    return grid, lambda seen: grid.state_at((np.reshape(seen, (len(seen), -1)) - first).T)[None]
-
-
-def _points(seen: list[Any]) -> Floats:
-    points = np.array(seen).reshape(len(seen), -1).T.astype(float, "C")
-    if math.isnan(np.vdot(points, points)):  # tiles would take it for some state, unnoticed
-        raise ValueError("an observation is NaN")
-    return points

@@ -1,56 +1,23 @@
-"""Stepping every lane's environment, and starting new episodes in the lanes that are idle."""
+"""Stepping one Gymnasium environment for each lane."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlexp.core.arrays import NO_LANES, Array, Bools, Floats, Ints
+from rlexp.core.arrays import NO_LANES, Bools, Floats, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.errors import RunError
-from rlexp.core.lanes import PerLane
-from rlexp.core.randomness import EpisodeStream, StepStream, keys_for
-from rlexp.envs.base import Environment
-from rlexp.envs.gymnasium.task import GymnasiumTask
+from rlexp.core.randomness import keys_for
+from rlexp.envs.simulator import Simulator
 
-NO_DRAWS = np.zeros((0, 0))
-
-
-class Simulator(PerLane):
-    lanes_last = ("observation",)
-    observation: Array
-
-    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
-        """The rewards, the terminations, and the lanes that the task itself cuts short.
-
-        Idle lanes observe the start of their episode instead; their other results mean nothing.
-        """
-        raise NotImplementedError
-
-    def close(self) -> None:
-        pass
-
-
-class NativeSimulator(Simulator):
-    def __init__(self, env: Environment, clock: Clock) -> None:
-        self.env = env
-        self.starts = EpisodeStream(clock, "start", env.start_draws, env.start)
-        self.noise = StepStream(clock, "environment", env.step_draws) if env.step_draws else None
-        self.observation = self.starts.draw(np.arange(len(clock))).T.copy()
-
-    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
-        u = self.noise.draw() if self.noise else NO_DRAWS
-        self.observation, reward, terminated = self.env.step(self.observation, action, u)
-        if len(idle):
-            state, starts = self.observation, self.starts.draw(idle)
-            for i in range(len(state)):  # quicker than one index in two dimensions
-                state[i][idle] = starts[:, i]
-        return reward, terminated, NO_LANES
+if TYPE_CHECKING:
+    from rlexp.envs.gymnasium.task import GymnasiumTask
 
 
 class GymnasiumSimulator(Simulator):
     """One plain environment for each lane: Gymnasium's vector API cannot hold or drop a lane."""
 
-    def __init__(self, task: GymnasiumTask, clock: Clock) -> None:
+    def __init__(self, task: "GymnasiumTask", clock: Clock) -> None:
         self.task, self.clock = task, clock
         envs = [task.make() for _ in range(len(clock))]
         self.close_all = [env.close for env in envs]
@@ -85,13 +52,3 @@ class GymnasiumSimulator(Simulator):
     def close(self) -> None:
         for close in self.close_all:
             close()
-
-
-def through_gymnasium(env: Environment) -> bool:
-    return isinstance(env, GymnasiumTask) and not env.from_table
-
-
-def simulator_for(env: Environment, clock: Clock) -> Simulator:
-    if isinstance(env, GymnasiumTask) and through_gymnasium(env):
-        return GymnasiumSimulator(env, clock)
-    return NativeSimulator(env, clock)

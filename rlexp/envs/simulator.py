@@ -1,0 +1,47 @@
+"""Stepping every lane's environment, and starting new episodes in the lanes that are idle."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rlexp.core.arrays import NO_LANES, Array, Bools, Floats, Ints
+from rlexp.core.clock import Clock
+from rlexp.core.lanes import PerLane
+from rlexp.core.randomness import EpisodeStream, StepStream
+
+if TYPE_CHECKING:
+    from rlexp.envs.base import Environment
+
+NO_DRAWS = np.zeros((0, 0))
+
+
+class Simulator(PerLane):
+    lanes_last = ("observation",)
+    observation: Array
+
+    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+        """The rewards, the terminations, and the lanes that the environment truncates.
+
+        Idle lanes observe the start of their episode instead; their other results mean nothing.
+        """
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass
+
+
+class NativeSimulator(Simulator):
+    def __init__(self, env: "Environment", clock: Clock) -> None:
+        self.env = env
+        self.starts = EpisodeStream(clock, "start", env.start_draws, env.start)
+        self.noise = StepStream(clock, "environment", env.step_draws) if env.step_draws else None
+        self.observation = self.starts.draw(np.arange(len(clock))).T.copy()
+
+    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+        u = self.noise.draw() if self.noise else NO_DRAWS
+        self.observation, reward, terminated = self.env.step(self.observation, action, u)
+        if len(idle):
+            state, starts = self.observation, self.starts.draw(idle)
+            for i in range(len(state)):  # quicker than one index in two dimensions
+                state[i][idle] = starts[:, i]
+        return reward, terminated, NO_LANES
