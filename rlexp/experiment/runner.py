@@ -54,8 +54,8 @@ class Session:
         wanted: dict[checkpoints.Address, Lane] = {}
         for entry in [*spec.entries, *(entry for _, entry in confirmations)]:
             name = entry.config.name
-            if name not in self.run_infos:
-                self.run_infos[name] = finished_runs(self.folder.path, entry)
+            if any(run not in self.run_infos.setdefault(name, {}) for run in range(entry.runs)):
+                self.run_infos[name] |= finished_runs(self.folder.path, entry)
             missing = (run for run in range(entry.runs) if run not in self.run_infos[name])
             wanted |= {(name, run): Lane(entry.config, run) for run in missing}
         summary = self.folder.path / "summary.csv"
@@ -68,9 +68,10 @@ class Session:
                 "since are in it; give the same command again to complete it."
             )
         stored = Stored.open(self.folder.path)
-        stored.known.update(
-            {name: dict(sorted(runs.items())) for name, runs in self.run_infos.items()}
-        )
+        for record in stored.records:
+            if known := self.run_infos.get(record.config):
+                runs = range(record.runs)
+                stored.known[record.config] = {run: known[run] for run in runs if run in known}
         self.folder.write(summary, csv_bytes(*summary_rows(stored)))
         if failures:
             raise SomeFailed(failures, stored)

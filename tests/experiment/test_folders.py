@@ -10,7 +10,9 @@ import pytest
 
 import rlexp
 from rlexp.experiment import work
+from rlexp.experiment.runner import session
 from rlexp.results.folder import Folder, default_folder
+from rlexp.spec.load import load_spec
 
 SPEC = {
     "env": "mountain_car",
@@ -82,6 +84,15 @@ def test_only_what_is_new_is_computed(run):
     assert run({"alpha": [0.0625, 0.125]})[1] == 3
     fewer, computed = run(runs=2, metric="return")
     assert (computed, [*fewer.summary.runs], len(fewer.curves)) == (0, [2, 2], 16)
+
+
+def test_one_session_may_ask_for_more_runs_and_then_for_fewer(run, out):
+    run(runs=4)
+    with session(out, workers=1) as running:
+        for runs, computed in [(2, 0), (4, 0), (5, 2), (3, 2)]:
+            stored = running.run(load_spec(SPEC | {"runs": runs}))
+            assert running.computed == computed
+            assert [[*stored.run_infos(r)] for r in stored.records] == [[*range(runs)]] * 2
 
 
 @pytest.mark.parametrize(
