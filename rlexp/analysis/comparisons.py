@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rlexp.analysis.methods import Contest, contests, has_score
+from rlexp.analysis.methods import Comparable, comparables, has_score
 from rlexp.analysis.paired import LEVEL, Difference, holm
 from rlexp.analysis.summary import By, Summary
 from rlexp.results.stored import Stored
@@ -45,7 +45,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Ranking:
-    contest: Contest
+    group: Comparable
     by: By
     summaries: list[Summary]  # each method at its best setting, best first
     comparisons: list[Comparison]
@@ -58,8 +58,8 @@ def rankings(stored: Stored) -> list[Ranking]:
     The data choose the winners and so the pairs. The family therefore holds every pair that they
     might have chosen; correcting for the tested ones alone would flatter the lucky.
     """
-    orders = [(one, by, one.ranking(by)) for one in contests(stored) for by in get_args(By)]
-    family = sum(contest.possible_pairs(by) for contest, by, _ in orders)
+    orders = [(one, by, one.ranking(by)) for one in comparables(stored) for by in get_args(By)]
+    family = sum(group.possible_pairs(by) for group, by, _ in orders)
     tests = [[(*pair, _difference(*pair, by)) for pair in _pairs(order)] for _, by, order in orders]
     adjusted = holm([difference.p for some in tests for *_, difference in some], family)
     level = LEVEL / max(family - int((adjusted <= LEVEL).sum()), 1)

@@ -17,7 +17,7 @@ def identity(record: Record) -> Hashable:
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Comparable:
     """The configurations that share a task, a budget and a metric."""
 
     title: str
@@ -52,10 +52,10 @@ def has_score(summary: Summary, by: By) -> bool:
     return summary.runs > 0 and bool(np.isfinite(summary.scores[by]).all())
 
 
-def contests(stored: Stored) -> list[Contest]:
+def comparables(stored: Stored) -> list[Comparable]:
     varying = varying_keys(stored.distinct)
     return [
-        Contest(
+        Comparable(
             stored.titled(task_title(group, varying)),
             group,
             [summarize(stored, one) for one in methods(group)],

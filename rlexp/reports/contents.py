@@ -68,8 +68,8 @@ class Report:
     def of(cls, stored: Stored) -> "Report":
         every = rankings(stored)
         tasks = [
-            Task(contest.title, [Section.of(stored, ranking) for ranking in some])
-            for contest, some in groupby(every, lambda ranking: ranking.contest)
+            Task(group.title, [Section.of(stored, ranking) for ranking in some])
+            for group, some in groupby(every, lambda ranking: ranking.group)
         ]
         return cls(stored, tasks, notes(stored), wording.method(every[0].family))
 

@@ -29,7 +29,7 @@ class Table:
     def of(cls, ranking: Ranking, rows: Sequence[dict[str, object]]) -> "Table":
         """A column with nothing in it is left out."""
         header = [key for key in (rows[0] if rows else ()) if any(row[key] != "" for row in rows)]
-        caption = f"{ranking.contest.title}. {wording.aspect(ranking)}."
+        caption = f"{ranking.group.title}. {wording.aspect(ranking)}."
         return cls(caption, header, [[str(row[key]) for key in header] for row in rows])
 
     @property
@@ -38,16 +38,16 @@ class Table:
 
 
 def ranking_table(stored: Stored, ranking: Ranking) -> Table:
-    contest, by = ranking.contest, ranking.by
-    tried = {one: len(settings) for settings in contest.methods for one in settings}
+    group, by = ranking.group, ranking.by
+    tried = {one: len(settings) for settings in group.methods for one in settings}
     rows: list[dict[str, object]] = [
         {
             "rank": rank if has_score(summary, by) else "-",
-            "configuration": contest.name(summary),
+            "configuration": group.name(summary),
             by: summary.shown(by),
             "runs": summary.runs,
             "diverged": summary.diverged or "",
-            "best of": tried[summary] if contest.tuned else "",
+            "best of": tried[summary] if group.tuned else "",
             "fresh seeds": _confirmed(stored, summary, by),
             "greedy": _greedy(stored, summary) if by == "final" else "",
         }
@@ -59,8 +59,8 @@ def ranking_table(stored: Stored, ranking: Ranking) -> Table:
 def comparison_table(ranking: Ranking) -> Table:
     rows: list[dict[str, object]] = [
         {
-            "first": ranking.contest.name(one.first),
-            "second": ranking.contest.name(one.second),
+            "first": ranking.group.name(one.first),
+            "second": ranking.group.name(one.second),
             "difference": one.difference.estimate,
             "runs": one.difference.runs or "-",
             "p (Holm)": _p_value(one.p_holm),
@@ -78,9 +78,9 @@ def comparison_rows(rankings: Sequence[Ranking]) -> list[dict[str, object]]:
 
 
 def _row(ranking: Ranking, one: Comparison) -> dict[str, object]:
-    contest, difference, pair = ranking.contest, one.difference, (one.first, one.second)
+    group, difference, pair = ranking.group, one.difference, (one.first, one.second)
     cells = (
-        *(contest.title, one.first.record.metric, ranking.by, *map(contest.name, pair)),
+        *(group.title, one.first.record.metric, ranking.by, *map(group.name, pair)),
         *(difference.runs, *difference.estimate, difference.p, one.p_holm, ranking.family),
         *(one.verdict, one.runs_needed, wording.sentence(ranking, one)),
         *(summary.record.config for summary in pair),

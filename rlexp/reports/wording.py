@@ -20,7 +20,7 @@ def aspect(ranking: Ranking) -> str:
 
 def headline(stored: Stored, ranking: Ranking) -> str:
     """Who leads, and whether the lead is real."""
-    leader, by, name = ranking.summaries[0], ranking.by, ranking.contest.name
+    leader, by, name = ranking.summaries[0], ranking.by, ranking.group.name
     if not has_score(leader, by):
         return "No configuration has a score."
     score = f"{leader.record.metric} {leader.estimate(by)}"
@@ -43,7 +43,7 @@ def headline(stored: Stored, ranking: Ranking) -> str:
 
 def sentence(ranking: Ranking, comparison: Comparison) -> str:
     pair, verdict = (comparison.first, comparison.second), comparison.verdict
-    first, second = map(ranking.contest.name, pair)
+    first, second = map(ranking.group.name, pair)
     difference = comparison.difference
     if verdict == "untested":
         return f"{first} cannot be tested against {second}: {_obstacle(ranking, *pair)}."
@@ -76,13 +76,13 @@ def runs_needed(comparison: Comparison) -> str:
 
 def caveats(stored: Stored, ranking: Ranking) -> list[str]:
     """Why this ranking may not be the last word."""
-    contest, leaders = ranking.contest, ranking.summaries[:MOST_RANKS]
+    group, leaders = ranking.group, ranking.summaries[:MOST_RANKS]
     shown = {summary.record for summary in leaders}
     alone: list[str] = []
     at_edge: list[str] = []
-    for tuning in tunings(stored.only(contest.records), ranking.by):
+    for tuning in tunings(stored.only(group.records), ranking.by):
         if (best := tuning.best) and tuning.edge and best.record in shown:
-            (at_edge if len(tuning.summaries) > 1 else alone).append(contest.name(best))
+            (at_edge if len(tuning.summaries) > 1 else alone).append(group.name(best))
     found = []
     if at_edge:
         found.append(
@@ -95,7 +95,7 @@ def caveats(stored: Stored, ranking: Ranking) -> list[str]:
             f"Only one step size was tried for {whom}. Tuning may change the order: "
             "try `rlexp sweep`."
         )
-    if contest.tuned and has_score(leaders[0], ranking.by):
+    if group.tuned and has_score(leaders[0], ranking.by):
         by = f" --by {ranking.by}" if stored.confirmations else ""
         remedy = f"`rlexp sweep{by} --confirm N` measures it on fresh seeds"
         if leaders[0].record.config in stored.confirmations:
@@ -122,7 +122,7 @@ def method(family: int) -> str:
 
 def _obstacle(ranking: Ranking, *pair: Summary) -> str:
     for summary in reversed(pair):
-        name = ranking.contest.name(summary)
+        name = ranking.group.name(summary)
         if summary.diverged:
             return f"{name} diverged in {summary.diverged:,} of {summary.runs:,} runs"
         if not has_score(summary, ranking.by):

@@ -40,7 +40,7 @@ def experiment(*configs):
 
 
 def names(ranking):
-    return [ranking.contest.name(summary) for summary in ranking.summaries]
+    return [ranking.group.name(summary) for summary in ranking.summaries]
 
 
 def only_comparison(first, second):
@@ -118,7 +118,7 @@ def test_the_runs_needed_have_the_promised_power(effect, level):
         ),
     ],
 )
-def test_who_the_contenders_are(settings, expected):
+def test_who_the_methods_are(settings, expected):
     stored = experiment(*(config([score], **one) for score, one in enumerate(settings)))
     assert names(rankings(stored)[0]) == expected
 
@@ -128,7 +128,7 @@ def test_each_score_has_its_own_winner_and_each_budget_its_own_ranking():
     assert list(map(names, rankings(stored))) == [["a", "b"], ["b", "a"], ["c"], ["c"]]
 
 
-def test_hundreds_of_contenders_make_few_pairs():
+def test_hundreds_of_methods_make_few_pairs():
     stored = experiment(*(config([score, score + 1], alpha=score) for score in range(300)))
     ranking = rankings(stored)[0]
     assert len(ranking.comparisons) == MOST_RANKS - 1
