@@ -1,5 +1,6 @@
 """The runs of a configuration on one shared axis."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
 STEP_POINTS = 1000  # at which episodes are looked up along an axis of steps
-RUNS_AT_ONCE = 200
+MOST_POINTS = 4000  # rows in a curve: more than a figure has pixels
+ROWS_AT_ONCE = 200_000  # that are parsed together
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Curve:
     unit: str  # of x
     episodic: bool  # whether a row is an episode
     ragged: bool  # whether some runs go on beyond the end
+    stride: int  # rows from one point to the next
 
 
 class _Run(NamedTuple):
@@ -33,56 +36,86 @@ class _Run(NamedTuple):
 
 
 def curve(
-    stored: Stored, record: Record, column: str, unit: str | None = None, smooth: int = 1
+    stored: Stored,
+    record: Record,
+    column: str,
+    unit: str | None = None,
+    smooth: int = 1,
+    span: tuple[float, float] = (-math.inf, math.inf),
 ) -> Curve:
-    """Of a record with finished runs. Only episodic control has a choice of `unit`."""
-    run_infos = stored.run_infos(record)
-    runs = [
-        _scored(rows, column, unit or record.budget.unit, run_infos[run].diverged, smooth)
-        for run, rows in _rows_of_each_run(stored, record, column)
-    ]
-    ends = [int(run.x[-1]) if len(run.x) else -1 for run in runs]
-    x, _, unit, episodic = runs[int(np.argmin(ends))]
-    if episodic and unit == "steps" and len(x):
-        x = np.unique(np.linspace(1, x[-1], STEP_POINTS).round().astype(np.intp))
-    # Along steps, this finds the episode that each step belongs to.
-    samples = np.array([run.y[run.x.searchsorted(x)] for run in runs])
-    return Curve(x, samples, unit, episodic, ragged=min(ends) < max(ends))
+    """Of a record with finished runs, within `span`. Only episodic control has a choice of `unit`.
+
+    Runs are read a few at a time, and only the points that will be drawn are kept.
+    """
+    unit, run_infos = unit or record.budget.unit, stored.run_infos(record)
+    shortest_first = sorted(run_infos, key=lambda run: getattr(run_infos[run], unit))
+    samples: dict[int, Floats] = {}
+    ends = set()
+    for number, rows in _rows_of_each_run(stored, record, column, shortest_first):
+        run = _scored(rows, column, unit, run_infos[number].diverged, smooth)
+        if not samples:
+            x, stride = _points(run, span)
+        ends.add(end := int(run.x[-1]) if len(run.x) else -1)
+        x = x[x <= end]
+        samples[number] = run.y[run.x.searchsorted(x)]  # along steps, the episode of each step
+    table = np.array([samples[number][: len(x)] for number in run_infos])
+    ragged = len(ends) > 1 and min(ends) < span[1]
+    return Curve(x, table, run.unit, run.episodic, ragged, stride)
 
 
 def moving_average(values: Floats, window: int) -> Floats:
-    """Centred. Near the ends it averages the part of the window that there is."""
+    """Centred. Near an end the window narrows on both sides, so that a trend is not flattened.
+
+    An even window is centred by giving half weight to one more row than it has, at its two ends.
+    """
     if window == 1 or not len(values):
         return values
-    kernel = np.ones(min(window, 2 * len(values)))
-    centred = slice((len(kernel) - 1) // 2, (len(kernel) - 1) // 2 + len(values))
-    sums, counts = (np.convolve(terms, kernel)[centred] for terms in (values, np.ones(len(values))))
-    return np.asarray(sums / counts)
+    reach = min(window // 2, (len(values) - 1) // 2)
+    kernel = np.ones(2 * reach + 1)
+    if 2 * reach == window:
+        kernel[[0, -1]] = 0.5
+    first, last = (
+        end[: 2 * reach].cumsum()[::2] / np.arange(1, 2 * reach, 2)
+        for end in (values, values[::-1])
+    )
+    return np.concatenate([first, np.convolve(values, kernel, "valid") / kernel.sum(), last[::-1]])
+
+
+def _points(run: _Run, span: tuple[float, float]) -> tuple[Ints, int]:
+    """Where the curve is looked up, and the number of rows from one such point to the next."""
+    if run.episodic and run.unit == "steps" and len(run.x):
+        first, last = np.clip(span, 1, run.x[-1])
+        return np.unique(np.linspace(first, last, STEP_POINTS).round().astype(np.intp)), 1
+    start, stop = run.x.searchsorted(span[0], "right") - 1, run.x.searchsorted(span[1]) + 1
+    x = run.x[max(start, 0) : stop]
+    stride = max(math.ceil((len(x) - 1) / MOST_POINTS), 1)
+    return np.union1d(x[::stride], x[-1:]), stride
 
 
 def _scored(rows: dict[str, Array], column: str, unit: str, diverged: bool, smooth: int) -> _Run:
-    """Leaves out the row in which a run diverged, and the episode that the budget cut."""
-    episodic = "cut" in rows
+    """Leaves out the row in which a run diverged, and an episode that the budget interrupted."""
+    episodic = "unfinished" in rows
     if episodic:
         x = rows["steps"].cumsum() if unit == "steps" else rows["episode"]
     else:
         x, unit = (rows["step"], "steps") if "step" in rows else (rows["episode"], "episodes")
-    kept = len(x) - int(diverged or (episodic and rows["cut"][-1]))
+    kept = len(x) - int(diverged or (episodic and rows["unfinished"][-1]))
     return _Run(x[:kept], moving_average(rows[column][:kept].astype(float), smooth), unit, episodic)
 
 
 def _rows_of_each_run(
-    stored: Stored, record: Record, column: str
+    stored: Stored, record: Record, column: str, runs: list[int]
 ) -> Iterator[tuple[int, dict[str, Array]]]:
-    """A few runs are parsed at a time, since a table of all of them can be very large."""
-    run_infos = list(stored.run_infos(record).items())
-    for first in range(0, len(run_infos), RUNS_AT_ONCE):
-        some = dict(run_infos[first : first + RUNS_AT_ONCE])
+    run_infos, every = stored.run_infos(record), record.settings["record_every"]
+    rows = record.budget.number // every if every else max(r.episodes for r in run_infos.values())
+    at_once = max(ROWS_AT_ONCE // max(rows, 1), 1)
+    for first in range(0, len(runs), at_once):
+        some = {run: run_infos[run] for run in runs[first : first + at_once]}
         frame = replace(stored, known={record.config: some}).rows(record)
         wanted = {"episode", "step", "steps", column} & set(frame.columns)
-        columns = {name: frame[name].to_numpy(copy=True) for name in wanted}
+        columns = {name: frame[name].to_numpy() for name in wanted}
         if "end" in frame:
-            columns["cut"] = (frame["end"] == "budget").to_numpy()
+            columns["unfinished"] = (frame["end"] == "budget").to_numpy()
         starts = np.flatnonzero(np.diff(frame["run"], prepend=-1, append=-1))
         for run, start, stop in zip(some, starts[:-1], starts[1:], strict=True):
             yield run, {name: values[start:stop] for name, values in columns.items()}

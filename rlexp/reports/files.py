@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from rlexp.reports.contents import Report
-from rlexp.reports.markup import latex, markdown
+from rlexp.reports.latex import latex
+from rlexp.reports.markdown import markdown
 from rlexp.reports.page import page
 from rlexp.reports.tables import COMPARISON_COLUMNS, comparison_rows
 from rlexp.results.folder import Folder

@@ -100,19 +100,24 @@ class Record:
         # A key that an earlier release did not write is the same as one that is off.
         task = {k: v for k, v in task.items() if k.count(".") > 1 or v not in (None, False)}
         task.pop("env.from_table", None)
+        if self.metric in ("rmspbe", "weight_norm"):  # other features make it another measure
+            task |= {k: v for k, v in self.flat.items() if k.startswith("features.") and v}
         action_values = self.flat.get("agent.learns") == "action_values"
         return json.dumps([task, self.metric, action_values], sort_keys=True)
 
 
 def varying_keys(records: Sequence[Record]) -> list[str]:
-    """The keys that tell the records apart, leaving out defaults that follow from other keys."""
+    """The keys that tell the records apart, leaving out defaults that follow from other keys.
+
+    A given key that only some of them take is among these, even if it has one value.
+    """
     given = {key for record in records for key in record.written} | {"code", "plugins", "numerics"}
-    keys = []
-    for key in dict.fromkeys(key for record in records for key in record.flat):
-        optional = key.startswith("env.kwargs.")
-        values = {record.cell(key) for record in records if key in record.flat or optional}
-        if len(values) > 1 and (key in given or optional):
-            keys.append(key)
+    keys = [
+        key
+        for key in dict.fromkeys(key for record in records for key in record.flat)
+        if key in given or key.startswith("env.kwargs.")
+        if len({record.cell(key) for record in records}) > 1
+    ]
     if {"episodes", "steps"} <= {record.budget.unit for record in records}:
         keys += [key for key in ("episodes", "steps") if key not in keys]
     for key in ("code", "plugins"):  # these matter only where nothing else differs

@@ -17,16 +17,27 @@ def experiment(folder, spec):
     return stored, stored.records[0], [pd.read_csv(f) for f in sorted(folder.glob("*/run_*.csv"))]
 
 
-@pytest.mark.parametrize("window", [2, 7, 50, 10**9])
-def test_a_constant_stays_constant_at_both_ends(window):
-    assert moving_average(np.full(20, -200.0), window).tolist() == [-200] * 20
+@pytest.mark.parametrize("rows", [1, 2, 20, 21])
+@pytest.mark.parametrize("window", [2, 7, 20, 50, 10**9])
+def test_smoothing_leaves_a_straight_line_as_it_is_to_both_ends(window, rows):
+    line = -1900 + 7.0 * np.arange(rows)
+    np.testing.assert_allclose(moving_average(line, window), line)
 
 
-@pytest.mark.parametrize("window", [1, 2, 5, 8, 30, 100])
-def test_moving_average_equals_pandas_centred_one(window):
+@pytest.mark.parametrize("window", [1, 3, 11])
+def test_moving_average_equals_pandas_centred_one_and_narrows_at_the_ends(window):
     values = np.random.default_rng(0).normal(size=20)
-    expected = pd.Series(values).rolling(window, center=True, min_periods=1).mean()
+    expected = pd.Series(values).rolling(window, center=True).mean().to_numpy(copy=True)
+    for row in range(window // 2):
+        expected[row], expected[-1 - row] = (
+            values[: 2 * row + 1].mean(),
+            values[-2 * row - 1 :].mean(),
+        )
     np.testing.assert_allclose(moving_average(values, window), expected)
+
+
+def test_an_even_window_is_centred_too():
+    assert moving_average(np.array([0, 0, 8.0, 0, 0]), 2).tolist() == [0, 2, 4, 2, 0]
 
 
 def test_smoothing_keeps_tiny_errors_after_large_ones():
@@ -34,11 +45,20 @@ def test_smoothing_keeps_tiny_errors_after_large_ones():
 
 
 def test_a_curve_holds_every_run_however_they_are_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(curves, "RUNS_AT_ONCE", 2)
+    monkeypatch.setattr(curves, "ROWS_AT_ONCE", 12)
     stored, record, runs = experiment(tmp_path, CLIFF | {"runs": 5, "episodes": 6})
     found = curve(stored, record, "return")
     assert (found.x.tolist(), found.unit, found.ragged) == ([1, 2, 3, 4, 5, 6], "episodes", False)
     np.testing.assert_array_equal(found.samples, [run["return"] for run in runs])
+
+
+def test_a_long_curve_keeps_only_the_points_that_are_drawn(tmp_path, monkeypatch):
+    monkeypatch.setattr(curves, "MOST_POINTS", 5)
+    stored, record, runs = experiment(tmp_path, CLIFF | {"runs": 2, "episodes": 20})
+    found = curve(stored, record, "return")
+    assert (found.x.tolist(), found.stride) == ([1, 5, 9, 13, 17, 20], 4)
+    np.testing.assert_array_equal(found.samples, [run["return"][found.x - 1] for run in runs])
+    assert curve(stored, record, "return", span=(2.5, 6)).x.tolist() == [2, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize("budget", [{"steps": 900}, {"episodes": 8}])

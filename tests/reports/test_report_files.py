@@ -1,5 +1,7 @@
 import csv
 import re
+import shutil
+import subprocess
 from html.parser import HTMLParser
 
 import pytest
@@ -7,7 +9,8 @@ from scipy import stats
 
 import rlexp
 from rlexp.api.reporting import compare, report
-from rlexp.reports.markup import latex, markdown
+from rlexp.reports.latex import latex
+from rlexp.reports.markdown import markdown
 from rlexp.reports.tables import Table
 
 HOSTILE = "=<script>alert(1)</script> $x_{ 5% a|b"
@@ -64,6 +67,28 @@ def test_markup_escapes_what_it_would_obey():
     )
 
 
+def test_latex_typesets_symbols_greek_and_powers():
+    table = Table("", ["first"], [["ε ≥ δ → Ω, 2^-3, 5e-04, é"]])
+    expected = (
+        r"$\varepsilon$ $\geq$ $\delta$ $\rightarrow$ $\Omega$, 2$^{-3}$, 5$\times$10$^{-4}$, "
+        r"\'{e} \\"
+    )
+    assert expected in latex(table).splitlines()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_any_label_compiles(tmp_path):
+    blocks = range(32, 0x460), range(0x2000, 0x2300), range(0x4E00, 0x4E10), [0x1F600]
+    text = "".join(chr(point) for block in blocks for point in block)
+    rows = [[text[start : start + 20]] for start in range(0, len(text), 20)]
+    body = latex(Table(f"{HOSTILE} 中 ≥ é", ["first"], rows))
+    page = rf"\documentclass[twocolumn]{{article}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "page.tex").write_text(page, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "page.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout[-500:]
+
+
 def test_comparisons_equal_scipys_on_the_stored_curves(tmp_path):
     results = rlexp.run(WALK, out=tmp_path, workers=1)
     scores = results.curves.query("episode > 0").groupby(["config", "run"]).rmsve.mean()
@@ -90,3 +115,20 @@ def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(cli, tmp_path):
     assert "seed fresh" not in done.stdout  # a repeat is no method
     assert "edge of its range" in done.stderr
     assert (tmp_path / done.stdout.splitlines()[-1]).name == "report.html"
+
+
+def test_a_key_that_only_some_methods_took_is_shown(tmp_path):
+    agent = {"name": ["td", "gtd2"], "alpha": [0.1, 0.2], "beta": 0.05}
+    results = rlexp.run(WALK | {"agent": agent, "runs": 2}, out=tmp_path, workers=1)
+    names = {*compare(results)["first"], *compare(results)["second"]}
+    assert all(name.endswith(", beta 0.05") == name.startswith("gtd2") for name in names)
+    keys = [text.get_text() for text in results.plot("sensitivity").legends[0].get_texts()]
+    assert keys == ["td", "gtd2, beta 0.05"]
+
+
+@pytest.mark.parametrize(("metric", "pairs"), [("rmsve", 3), ("rmspbe", 1)])
+def test_errors_that_depend_on_the_features_are_ranked_apart(tmp_path, metric, pairs):
+    features = {"name": "aggregation", "groups": [1, 2, 5]}
+    spec = WALK | {"features": features, "metric": metric, "runs": 2}
+    rows = compare(rlexp.run(spec, out=tmp_path, workers=1)).query("by == 'mean'")
+    assert list(rows.groupby("task").size()) == [pairs] * (3 // pairs)

@@ -118,6 +118,8 @@ def _reading(runs: Curve, options: Options, ragged: bool) -> Iterator[str]:
     if options.smooth > 1:
         rows = "episodes" if runs.episodic else "recorded rows"
         yield f"Moving average of {options.smooth:,} {rows}."
+    if runs.stride > 1:
+        yield f"One {'episode' if runs.episodic else 'row'} in {runs.stride:,} is drawn."
     if runs.episodic and runs.unit == "steps":
         yield "Each step carries the score of its episode."
     if options.x not in (None, runs.unit):

@@ -31,7 +31,7 @@ class Sweep:
         """None unless some settings differ in one number alone."""
         records = group.records
         keys = sorted(
-            group.keys,
+            (key for key in group.keys if len(levels(records, key)) != 1 or key == "label"),
             key=lambda key: (key == ALPHA, is_quantity(records, key), len(levels(records, key))),
             reverse=True,
         )
@@ -45,8 +45,14 @@ class Sweep:
         return None
 
     def in_order(self, keys: Iterable[str]) -> list[str]:
-        """As titles elsewhere have them."""
-        return sorted(keys, key=self.group.keys.index)
+        """As titles elsewhere have them. A key that only some methods take follows their name."""
+        chosen, swept = set(keys), {self.x, *self.others}
+        return [
+            key
+            for key in self.group.keys
+            if key in chosen
+            or (key not in swept and chosen & {"label", f"{key.partition('.')[0]}.name"})
+        ]
 
 
 def is_quantity(records: Sequence[Record], key: str) -> bool:

@@ -1,0 +1,41 @@
+"""Text as a figure shows it. Nothing here imports matplotlib."""
+
+import re
+import textwrap
+
+PLAIN, RAISED = "0123456789+-.", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻˙"
+NUMBER = r"\d+(?:\.\d+)?"
+POWER = re.compile(rf"(?<![\w.^#@])({NUMBER})(?:(?:\^|\*\*)([-+]?{NUMBER})|e([-+]?\d+))(?![\w^])")
+
+
+def typeset(text: str) -> str:
+    """`2^-3` becomes 2⁻³, and `5e-04` becomes 5×10⁻⁴."""
+
+    def raised(match: re.Match[str]) -> str:
+        base, exponent, of_ten = match.groups()
+        if of_ten:
+            base, exponent = "10" if base == "1" else f"{base}×10", str(int(of_ten))
+        return base + exponent.translate(str.maketrans(PLAIN, RAISED))
+
+    return POWER.sub(raised, text)
+
+
+def one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def literal(text: str, width: int | None = None, most_lines: int | None = 5) -> str:
+    """A user's text, such that matplotlib shows it as it is, in lines of `width` characters.
+
+    Otherwise `$` would start mathematics, and a legend would skip a label that starts with `_`.
+    """
+    text = typeset(one_line(text))
+    if width:
+        text = textwrap.fill(
+            text, width, max_lines=most_lines, placeholder="…", break_on_hyphens=False
+        )
+    return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
