@@ -1,6 +1,8 @@
 """Sweeps over step sizes: spreading one, widening the range, and confirming the winners."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from rlexp.analysis.step_sizes import ALPHA, tunings
@@ -8,8 +10,7 @@ from rlexp.analysis.summary import By
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.experiment.runner import Session
-from rlexp.registry.config import fingerprint
-from rlexp.results.records import FRESH_SEEDS
+from rlexp.results.records import FRESH_SEEDS, ONLOOKERS, Record
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Entry, Spec
 
@@ -18,7 +19,16 @@ MOST_EXTENSIONS = 6
 
 
 def _family(entry: Entry) -> str:
-    return fingerprint(entry.config.settings | {"agent": entry.config.agent | {"alpha": None}})
+    """Equal for entries that differ only in their step size, and in multiples of it."""
+    record = Record.of(entry)
+    return record.apart_from(ALPHA) + repr([record.settings[key] for key in ONLOOKERS])
+
+
+def _scaled(entry: Entry, factors: Iterable[float]) -> Iterator[Entry]:
+    """Those step sizes that the agent's limits allow."""
+    for factor in factors:
+        with suppress(InputError):
+            yield entry.scaled(ALPHA, factor)
 
 
 def _within_limits(entries: list[Entry]) -> list[Entry]:
@@ -34,7 +44,7 @@ def spread_step_sizes(spec: Spec) -> Spec:
     entries: list[Entry] = []
     for entry in spec.entries:
         alone = sizes[_family(entry)] == 1 and ALPHA in entry.written
-        entries += map(entry.scaled, AROUND) if alone else [entry]
+        entries += _scaled(entry, AROUND) if alone else [entry]
     return replace(spec, entries=_within_limits(entries))
 
 
@@ -48,9 +58,9 @@ def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | Non
     for _ in range(MOST_EXTENSIONS if extend else 0):
         entries = {entry.config.name: entry for entry in spec.entries}
         edges = [edge for tuning in tunings(stored, by) if (edge := tuning.edge)]
-        if not edges:
+        beyond = [new for end, factor in edges for new in _scaled(entries[end.config], [factor])]
+        if not beyond:
             break
-        beyond = [entries[record.config].scaled(factor) for record, factor in edges]
         spec = replace(spec, entries=_within_limits(spec.entries + beyond))
         stored = session.run(spec)
     if not confirm:

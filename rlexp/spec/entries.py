@@ -1,9 +1,12 @@
 """What a spec comes to: configurations, each with the way it is to be run and shown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from rlexp.registry.config import Config
 from rlexp.spec import spelling
+from rlexp.spec.ranges import Range
+from rlexp.spec.tree import Keys, Node
 
 
 @dataclass(frozen=True)
@@ -15,19 +18,30 @@ class Entry:
     label: str | None = None
     written: dict[str, str] = field(default_factory=dict)  # each given key's spelling
     swept: tuple[str, ...] = ()
+    score_range: tuple[float, float] | None = None
+    nodes: Keys = field(default_factory=dict)  # each given key's value in the spec
+    reread: Callable[[Keys], "Entry"] | None = field(default=None, repr=False)
 
-    def scaled(self, factor: float) -> "Entry":
-        """This entry with its step size multiplied, and spelled in the same way."""
-        numerator, denominator = spelling.split_denominator(self.written["agent.alpha"])
-        number = spelling.number(numerator, {"tilings": self.config.features.get("tilings", 1)})
-        text = spelling.spelled_like(number * factor, numerator, 6)
-        agent = self.config.agent | {"alpha": self.config.agent["alpha"] * factor}
-        return replace(
-            self,
-            config=replace(self.config, agent=agent),
-            written=self.written | {"agent.alpha": text + denominator},
-            swept=tuple({*self.swept, "agent.alpha"}),
-        )
+    @property
+    def ranges(self) -> dict[str, Range]:
+        """The keys that are to be searched."""
+        return {key: node.search for key, node in self.nodes.items() if node.search}
+
+    def varied(self, changes: Keys) -> "Entry":
+        """As if the spec had these values, so that multiples and defaults follow them.
+
+        Raises `InputError` where the spec would have been refused.
+        """
+        assert self.reread
+        entry = self.reread(self.nodes | changes)
+        return replace(entry, runs=self.runs, label=self.label, swept=(*{*self.swept, *changes},))
+
+    def scaled(self, key: str, factor: float) -> "Entry":
+        """This entry with one setting multiplied, and spelled in the same way."""
+        node, tilings = self.nodes[key], self.config.features.get("tilings", 1)
+        number, unit = spelling.split_unit(node.text, {"tilings": tilings})
+        shown = spelling.spelled_like(number * factor, node.text, 6) + unit
+        return self.varied({key: Node(f"{node.value}*{factor}", node.where, shown=shown)})
 
 
 @dataclass(frozen=True)

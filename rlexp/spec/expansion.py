@@ -9,13 +9,12 @@ from pathlib import Path
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
-from rlexp.registry.catalogue import Kind, catalogue
+from rlexp.registry.catalogue import KINDS, Kind, catalogue
 from rlexp.registry.plugins import Plugins, attach, local_module
 from rlexp.spec.building import Refusal, make_env, make_features
 from rlexp.spec.entries import Entry
-from rlexp.spec.key_usage import KeyUsage
 from rlexp.spec.layers import Layer
-from rlexp.spec.names import LayerReader
+from rlexp.spec.names import KeyUsage, LayerReader
 from rlexp.spec.options import HEADING, Options
 from rlexp.spec.resolve import Draft
 from rlexp.spec.sweeps import Choice, Sweeper
@@ -48,14 +47,35 @@ class Expansion:
         _check_totals(drafts, self.root.where)
         if not drafts:
             self._try_tasks()
-        twins: dict[str, list[Entry]] = {}
+        twins: dict[object, list[Entry]] = {}
         for draft in drafts:
             if len(self.errors) > MOST_REFUSALS:
                 break
             with self._collecting():
-                entry = draft.entry(self._plugins_for(draft.env), self.to_run)
-                twins.setdefault(entry.config.name, []).append(entry)
+                entry = self._entry(draft)
+                twins.setdefault((entry.config.name, *entry.ranges.items()), []).append(entry)
         return [self._merged(same) for same in twins.values()]
+
+    def _entry(self, draft: Draft) -> Entry:
+        nodes = dict(draft.options.nodes)
+        for kind in KINDS:
+            if choice := getattr(draft, kind):
+                given = {"name": Node(choice.settings["name"], choice.where)} | choice.nodes
+                nodes |= {f"{kind}.{key}": node for key, node in given.items()}
+        entry = draft.entry(self._plugins_for(draft.env), self.to_run)
+        return replace(entry, nodes=nodes, reread=self._reread)
+
+    def _reread(self, nodes: Keys) -> Entry:
+        """The entry that has one value for each of these dotted keys."""
+        layer = Layer()
+        for dotted, node in nodes.items():
+            kind, _, key = dotted.partition(".")
+            keys = layer.parts.setdefault(kind, [{}])[0] if kind in KINDS else layer.options
+            keys[key or dotted] = node
+        again = Expansion(self.root, self.folder, self.plugins, [], self.to_run)
+        if drafts := list(again._drafts(layer)):
+            return self._entry(drafts[0])
+        raise InputError("\n".join(again.errors))
 
     def _layers(self, cases: Node | None, overrides: Node) -> Iterator[Layer]:
         where = self.root.where

@@ -27,8 +27,12 @@ MOST_ERRORS = 30
 EXAMPLE = "`env: mountain_car`, `agent: {name: sarsa, alpha: 0.1/8}` and `episodes: 500`"
 
 
-def load_spec(source: Source, overrides: Sequence[Override] = (), to_run: bool = True) -> Spec:
-    """A spec that is only to be solved needs no agent, step size or budget."""
+def load_spec(
+    source: Source, overrides: Sequence[Override] = (), to_run: bool = True, to_tune: bool = False
+) -> Spec:
+    """A spec that is only to be solved needs no agent, step size or budget. Only one that is to
+    be tuned may have ranges without `num`.
+    """
     edition.cache_clear()
     errors: list[str] = []
     if isinstance(source, Mapping):
@@ -46,6 +50,12 @@ def load_spec(source: Source, overrides: Sequence[Override] = (), to_run: bool =
     heading = _heading(keys, root.where, path.parent, errors)
     plugins = _plugins(heading["plugins"], keys.get("plugins", root).where, path.parent)
     entries = Expansion(root, path.parent, plugins, errors, to_run).entries(keys.get("cases"), top)
+    errors += [
+        f"{span.where}: {key}: the range has no `num`; add one, or search it with `rlexp tune`"
+        for entry in entries
+        for key, span in entry.ranges.items()
+        if to_run and not to_tune
+    ]
     if errors:
         raise InputError(_listing(errors))
     lines = _text(content, root).splitlines()

@@ -11,7 +11,8 @@ from rlexp.spec.tree import Keys, Node, branch, from_yaml, listed
 
 Override = tuple[str, str, str]  # where it was given, its dotted key and its text
 WHERE = "command line"
-RANGE = re.compile(r"([-+.\d][^:]*):([^:]+):([^:]+)")
+END = r"[-+.\d][^:]*|\w+[*/][.\d]+"  # of a range: a number, or the like of `alpha/4`
+RANGE = re.compile(rf"({END}):({END}|[a-z_]+)(?::([^:]+))?")
 
 
 def parse_assignment(assignment: str, option: str = "--set") -> Override:
@@ -48,11 +49,21 @@ def _address(dotted: str) -> tuple[str | None, str]:
 def _values(text: str, where: str, errors: list[str]) -> list[Node]:
     if text.lstrip()[:1] in ("[", "{", '"', "'"):
         return from_yaml(f"[{text}]", where, errors, lines=False).children()
-    return [_value(item.strip(), where) for item in text.split(",")]
+    return [_value(item, where) for item in text.split(",")]
 
 
-def _value(text: str, where: str) -> Node:
+def _value(item: str, where: str) -> Node:
+    """`from:to:num` is log-spaced where it can be, and `from:to` is a range to search."""
+    text = item.strip()
     if not (found := RANGE.fullmatch(text)):
-        return Node(text, where, bare=True)
-    parts = zip(("from", "to", "num", "scale"), (*found.groups(), "log"), strict=True)
-    return branch({key: Node(part, where) for key, part in parts}, where)
+        return Node(text, where, bare=True, joined=item == item.lstrip())
+    keys = dict(zip(("from", "to", "num"), found.groups(), strict=True))
+    keys["scale"] = "log" if all(map(_is_positive, found.groups()[:2])) else "linear"
+    return branch({key: Node(part, where) for key, part in keys.items() if part}, where)
+
+
+def _is_positive(end: str) -> bool:
+    try:
+        return spelling.split_unit(end, {"tilings": 1})[0] > 0
+    except ValueError:  # it is reported when the range is read
+        return False

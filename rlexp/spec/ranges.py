@@ -1,76 +1,101 @@
-"""Telling a sweep from a single value, and unfolding ranges."""
+"""Ranges of numbers: the values of a sweep, or the bounds of a search."""
 
 import math
+from dataclasses import dataclass, replace
+from typing import Self
 
 from rlexp.core import limits
-from rlexp.core.parts import Param
 from rlexp.spec import spelling
-from rlexp.spec.hints import members, nesting
 from rlexp.spec.spelling import Variables
 from rlexp.spec.tree import Fault, Node
 
 DIGITS, SHOWN_DIGITS = 12, 4
+FORM = "write a range as {from: 1/128, to: 1/4, num: 6, scale: log or linear}"
 
 
-def swept_values(node: Node, declared: Param, variables: Variables) -> list[Node] | None:
-    """The values that are swept, or None if the node is a single value."""
-    depth, first = 0, node
-    while isinstance(first.value, list):
-        if not first.value:
-            if declared.default == [] and first is node:
-                return None
-            raise Fault(first, "the list is empty; give at least one value")
-        depth, first = depth + 1, first.value[0]
-    if depth > nesting(declared.type):
-        return [value for item in node.value for value in _unfolded(item, declared, variables)]
-    return _unfolded(node, declared, variables) if _is_range(node, declared) else None
+@dataclass(frozen=True)
+class Range:
+    """From `first` to `last`, times a `unit` that both ends share, such as `/8` or `*alpha`."""
+
+    first: float
+    last: float
+    unit: str
+    log: bool
+    whole: bool
+    example: str  # the first end as it was written
+    where: str
+
+    @classmethod
+    def read(cls, node: Node, variables: Variables, whole: bool) -> tuple[Self, int | None]:
+        """The range, and its `num` if it has one."""
+        keys = {spelling.word(key): item.value for key, item in node.value.items()}
+        scale = spelling.word(keys.pop("scale", "linear"))
+        if keys.keys() - {"num"} != {"from", "to"} or scale not in ("linear", "log"):
+            raise Fault(node, FORM)
+        ends = keys["from"], keys["to"]
+        try:
+            count = spelling.whole_number(keys["num"], variables) if "num" in keys else None
+            (first, unit), (last, other) = (spelling.split_unit(end, variables) for end in ends)
+            if unit != other and "*" in (unit[:1], other[:1]):
+                raise ValueError("if one end is a multiple of a key, the other must be too")
+            if unit != other or (whole and not unit.startswith("*")):
+                (first, last), unit = (spelling.number(end, variables) for end in ends), ""
+        except ValueError as error:
+            raise Fault(node, str(error)) from None
+        if scale == "log" and min(first, last) <= 0:
+            raise Fault(node, "both ends of a log range must be above 0")
+        if count is None and first == last:
+            raise Fault(node, "the ends of a range must differ")
+        example, whole = str(ends[0]).strip(), whole and not unit
+        return cls(first, last, unit, scale == "log", whole, example, node.where), count
+
+    def spread(self, count: int) -> list[Node]:
+        if not 2 <= count <= limits.CONFIGURATIONS:
+            raise ValueError(f"a range has from 2 to {limits.CONFIGURATIONS:,} values")
+        points = [self._point(step, count - 1) for step in range(count)]
+        return [self.node(point) for point in (_distinct(points) if self.whole else points)]
+
+    def middle(self) -> Node:
+        """It stands in for a range that is to be searched, while the spec is checked."""
+        return replace(self.node(self._point(1, 2)), search=self)
+
+    def node(self, point: float) -> Node:
+        """A value, spelled as the ends are."""
+        if self.whole:
+            return Node(round(point), self.where)
+        exact, shown = (
+            spelling.spelled_like(point, self.example, digits) + self.unit
+            for digits in (DIGITS, SHOWN_DIGITS)
+        )
+        is_fraction = self.example.startswith("1/") and not self.unit and 0 < point < 1
+        if is_fraction and math.frexp(point)[0] == 0.5:
+            shown = f"1/{1 / point:.0f}"
+        return Node(exact, self.where, shown=shown)
+
+    def _point(self, step: int, steps: int) -> float:
+        """In base 2 and in Python's own arithmetic, so that powers of two come out exact."""
+        first, last = map(math.log2 if self.log else float, (self.first, self.last))
+        point = (first * (steps - step) + last * step) / steps
+        if not math.isfinite(point):
+            raise ValueError("the range is too wide")
+        return 2 ** min(point, 1023) if self.log else point
 
 
-def _is_range(node: Node, declared: Param) -> bool:
-    return isinstance(node.value, dict) and members(declared.type)[0] in (int, float)
+def _distinct(points: list[float]) -> list[float]:
+    """Whole numbers. Where two would round to the same, the larger moves up."""
+    numbers: list[float] = []
+    for point in sorted(points):
+        numbers.append(max(round(point), numbers[-1] + 1) if numbers else round(point))
+    if numbers[-1] > round(max(points)):
+        raise ValueError(f"the range does not hold {len(points):,} different whole numbers")
+    return numbers if points[0] < points[-1] else numbers[::-1]
 
 
-def _unfolded(node: Node, declared: Param, variables: Variables) -> list[Node]:
-    if _is_range(node, declared):
-        return spread(node, variables, whole=members(declared.type)[0] is int)
-    return [node]
-
-
-def spread(node: Node, variables: Variables, whole: bool) -> list[Node]:
-    """The values of a range, spelled as its ends are."""
-    keys = {spelling.word(key): item.value for key, item in node.value.items()}
-    scale = spelling.word(keys.pop("scale", "linear"))
-    if keys.keys() != {"from", "to", "num"} or scale not in ("linear", "log"):
-        raise Fault(node, "write a range as {from: 2^-7, to: 2^-2, num: 6, scale: log or linear}")
-    ends = keys["from"], keys["to"]
-    first, denominator = spelling.split_denominator(str(keys["from"]))
-    last, last_denominator = spelling.split_denominator(str(keys["to"]))
-    if denominator and denominator == last_denominator:
-        ends = first, last
-    else:
-        denominator = ""
+def range_values(node: Node, variables: Variables, whole: bool, may_search: bool) -> list[Node]:
+    span, count = Range.read(node, variables, whole)
+    if count is None and not may_search:
+        raise Fault(node, FORM)
     try:
-        count = spelling.whole_number(keys["num"], variables)
-        low, high = (spelling.number(end, variables) for end in ends)
-        points = _spaced(low, high, count, log=scale == "log")
+        return [span.middle()] if count is None else span.spread(count)
     except ValueError as error:
         raise Fault(node, str(error)) from None
-    if whole:
-        return [Node(round(point), node.where) for point in points if math.isfinite(point)]
-
-    def spelled(point: float, digits: int) -> str:
-        return spelling.spelled_like(point, first, digits) + denominator
-
-    return [Node(spelled(p, DIGITS), node.where, shown=spelled(p, SHOWN_DIGITS)) for p in points]
-
-
-def _spaced(low: float, high: float, count: int, log: bool) -> list[float]:
-    """In base 2 and in Python's own arithmetic, so that powers of two come out exact."""
-    if not 2 <= count <= limits.CONFIGURATIONS:
-        raise ValueError(f"a range has from 2 to {limits.CONFIGURATIONS:,} values")
-    if not log:
-        return [(low * (count - 1 - i) + high * i) / (count - 1) for i in range(count)]
-    if min(low, high) <= 0:
-        raise ValueError("both ends of a log range must be above 0")
-    exponents = _spaced(math.log2(low), math.log2(high), count, log=False)
-    return [2 ** min(exponent, 1023) for exponent in exponents]

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from rlexp.agents.prediction import Prediction
 from rlexp.core.parts import REQUIRED, Attachment, Param, Part
 from rlexp.registry.catalogue import Catalogue
-from rlexp.spec.hints import members
+from rlexp.spec.values import members
 
 COLUMNS = ("key", "default", "values", "meaning")
 NOUNS = {int: "whole number", float: "number", bool: "true, false", str: "text", Attachment: "file"}

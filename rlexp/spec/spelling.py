@@ -5,15 +5,23 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 Variables = Mapping[str, float]
 
 DECIMAL = r"[-+]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
-FACTOR = re.compile(rf"({DECIMAL})(?:\^(?:({DECIMAL})|\(({DECIMAL})\)))?|([a-z_]+)", re.ASCII)
+FACTOR = re.compile(rf"({DECIMAL})(?:\^(?:({DECIMAL})|\(({DECIMAL})\)))?|([a-z_]\w*)", re.ASCII)
 PASTED = str.maketrans("−–×", "--*", "“”‘’\u200b\ufeff")  # what word processors put in
-FORMS = "write it like 0.001, 1e-3, 0.5/8, 2^-3 or 0.5/tilings"
+FORMS = "write it like 0.001, 1e-3, 1/128, 0.5/tilings or 4*alpha"
 COMMAS = "write decimals with a point (0.5), thousands without commas, and lists in [brackets]"
+
+
+class Multiple(NamedTuple):
+    """A setting that follows another key of its part, as `4*alpha` does."""
+
+    factor: float
+    key: str
 
 
 def tidy(text: str) -> str:
@@ -94,10 +102,25 @@ def _evaluate(text: str, variables: Variables) -> float:
     return result
 
 
-def split_denominator(text: str) -> tuple[str, str]:
-    """`0.5/8` as `0.5` and `/8`, so that its neighbours can be written in the same way."""
-    numerator, slash, denominator = text.partition("/")
-    return numerator.strip(), slash + denominator.strip()
+def multiple(value: Any, variables: Variables) -> Multiple | None:
+    """`alpha/2` as 0.5 and `alpha`. None unless it is a number times one unknown name."""
+    text = tidy(value).lower() if isinstance(value, str) else ""
+    names = [name for name in re.findall(r"\b[a-z_]\w*", text) if name not in variables]
+    with suppress(ValueError):
+        (name,) = names
+        once, twice = (number(text, {**variables, name: x}) for x in (1, 2))
+        if twice == 2 * once:
+            return Multiple(once, name)
+    return None
+
+
+def split_unit(value: Any, variables: Variables) -> tuple[float, str]:
+    """`0.5/8` as 0.5 and `/8`, and `alpha/2` as 0.5 and `*alpha`, for writing others like it."""
+    if found := multiple(value, variables):
+        return found.factor, f"*{found.key}"
+    number(value, variables)  # so that an error quotes all of it
+    numerator, slash, denominator = str(value).partition("/")
+    return number(numerator, variables), slash + denominator.strip()
 
 
 def spelled_like(value: float, example: str, digits: int) -> str:

@@ -7,12 +7,15 @@ would make `1e-3` a string, `010` eight and `1:30` ninety.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
 from rlexp.core import limits
 from rlexp.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rlexp.spec.ranges import Range
 
 CULPRITS = {  # what is often behind a syntax error, and hard to see
     b"```": "remove the ``` lines, which belong to Markdown",
@@ -30,6 +33,8 @@ class Node:
     size: int = 1  # the values in it, with aliases expanded
     depth: int = 0
     shown: str | None = None  # a shorter spelling, for legends
+    joined: bool = False  # to the item before, by a comma with no space
+    search: "Range | None" = None  # a range without `num`, for which this value stands in
 
     @property
     def text(self) -> str:
@@ -134,7 +139,7 @@ class _Reader:
     def place(self, mark: Any) -> str:
         return f"{self.name}:{mark.line + 1}" if self.lines and mark else self.name
 
-    def node(self, event: Any, depth: int) -> Node:
+    def node(self, event: Any, depth: int, joined: bool = False) -> Node:
         where = self.place(event.start_mark)
         self.count += 1
         _check_limits(self.count, depth, where)
@@ -146,11 +151,12 @@ class _Reader:
         if event.tag and ("python" in event.tag or not event.tag.startswith("tag:yaml.org")):
             raise InputError(f"{where}: tags such as {event.tag} are not allowed; write a value")
         if isinstance(event, yaml.ScalarEvent):
-            node = Node(event.value, where, bare=not event.style)
+            node = Node(event.value, where, bare=not event.style, joined=joined)
         else:
-            items = []
+            items, after_comma = [], None
             while not isinstance(item := next(self.events), yaml.CollectionEndEvent):
-                items.append(self.node(item, depth + 1))
+                items.append(self.node(item, depth + 1, item.start_mark.index == after_comma))
+                after_comma = item.end_mark.index + 1
             is_list = isinstance(event, yaml.SequenceStartEvent)
             node = branch(items if is_list else self.mapping(items), where)
         if event.anchor:

@@ -1,29 +1,61 @@
-"""Reading one value by its key's declared type."""
+"""Reading one value by its key's declared type and limits."""
 
+import operator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from types import NoneType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
-
+from rlexp.core.arrays import Floats
 from rlexp.core.parts import Attachment, Param
 from rlexp.registry.plugins import attach
 from rlexp.spec import spelling
-from rlexp.spec.hints import members, nesting
-from rlexp.spec.ranges import spread
+from rlexp.spec.ranges import range_values
 from rlexp.spec.spelling import Variables
 from rlexp.spec.tree import Fault, Node
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NOTHING = ("null", "none", "~")
+NOUNS = {
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    str: "text",
+    Attachment: "a file's name",
+    list: "a list",
+    tuple: "a list",
+    dict: "a mapping",
+}
+LIMITS = {
+    "gt": (operator.gt, "be greater than {}"),
+    "ge": (operator.ge, "be at least {}"),
+    "lt": (operator.lt, "be less than {}"),
+    "le": (operator.le, "be at most {}"),
+    "min_length": (lambda value, limit: len(value) >= limit, "have a length of at least {}"),
+    "max_length": (lambda value, limit: len(value) <= limit, "have a length of at most {}"),
+}
+
+
+def members(hint: Any) -> tuple[Any, ...]:
+    """The types in a union, or else the type itself. A spec gives `Floats` as one number."""
+    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    return tuple(float if option == Floats else option for option in options)
+
+
+def nesting(hint: Any) -> int:
+    """How many lists deep one value of this type is."""
+    first = members(hint)[0]
+    return 1 + nesting(get_args(first)[0]) if get_origin(first) in (list, tuple) else 0
+
+
+def is_numeric(declared: Param) -> bool:
+    return members(declared.type)[0] in (int, float)
 
 
 @dataclass
 class Reader:
-    """Turns spellings into Python values. Whether they fit is then for pydantic to say."""
+    """Turns spellings into Python values, or raises a `Fault` at the node that does not fit."""
 
     folder: Path
     variables: Variables
@@ -32,23 +64,18 @@ class Reader:
         if node.bare and not node.value:
             raise Fault(node, "has no value; give one, or remove the key")
         value = self._read(node, declared.type)
-        if value is None and NoneType in members(declared.type):
-            return None
-        hint = _fitting_member(node, declared.type)
-        if isinstance(value, Attachment):
-            return value
-        try:
-            adapter = _adapter(str if hint is Attachment else hint, *declared.limits.items())
-            return adapter.validate_python(value)
-        except ValidationError as error:
-            raise _fault(node, error) from None
+        for name, limit in declared.limits.items():
+            holds, rule = LIMITS[name]
+            if value is not None and not holds(value, limit):
+                raise Fault(node, f"must {rule.format(f'{limit:,}')}, not {spelling.quoted(value)}")
+        return value
 
     def _read(self, node: Node, hint: Any) -> Any:
         hint, value = _fitting_member(node, hint), node.value
         origin, args = get_origin(hint), get_args(hint)
         if origin is list and not nesting(args[0]):  # a range, or one value, is a list too
-            if isinstance(value, dict):
-                value = spread(node, self.variables, whole=args[0] is not float)
+            if isinstance(value, dict) and members(args[0]) in [(int,), (float,), (str,)]:
+                value = range_values(node, self.variables, args[0] is not float, may_search=False)
             else:
                 value = node.children()
         if origin is list and isinstance(value, list):
@@ -62,27 +89,32 @@ class Reader:
                 self._read(Node(key, item.where), args[0]): self._read(item, args[1])
                 for key, item in value.items()
             }
-        if hint is Any or isinstance(value, list | dict):
+        if hint in (Any, type(value)) and hint not in (int, float, str):
             return _untyped(node)
         try:
-            return self._scalar(value, hint)
+            return self._scalar(node, hint)
         except ValueError as error:
             raise Fault(node, str(error)) from None
 
-    def _scalar(self, value: Any, hint: Any) -> Any:
-        if hint is float:
-            return spelling.number(value, self.variables)
-        if hint is int:
-            return spelling.whole_number(value, self.variables)
-        if hint is bool:
-            return TRUTHS.get(spelling.word(value), value)
-        if hint is str and value is not None:
-            return spelling.storable(value)
-        if hint is Attachment:
-            return attach(self.folder / Path(str(value)).expanduser())
-        if get_origin(hint) is Literal:
-            return spelling.match(value, get_args(hint)) or value
-        return None if hint is NoneType else value
+    def _scalar(self, node: Node, hint: Any) -> Any:
+        value, choices = node.value, get_args(hint) if get_origin(hint) is Literal else ()
+        if not isinstance(value, list | dict):
+            if hint is float:
+                return spelling.number(value, self.variables)
+            if hint is int:
+                return spelling.whole_number(value, self.variables)
+            if hint is bool and spelling.word(value) in TRUTHS:
+                return TRUTHS[spelling.word(value)]
+            if hint is str and value is not None:
+                return spelling.storable(value)
+            if hint is Attachment:
+                return attach(self.folder / Path(str(value)).expanduser())
+            if hint is NoneType:
+                return None
+            if (choice := spelling.match(value, choices)) is not None:
+                return choice
+        wanted = " or ".join(map(str, choices)) or NOUNS.get(get_origin(hint) or hint, hint)
+        raise Fault(node, f"must be {wanted}, not {spelling.quoted(_untyped(node))}")
 
 
 def _fitting_member(node: Node, hint: Any) -> Any:
@@ -116,19 +148,3 @@ def _untyped(node: Node) -> Any:
             return spelling.whole_number(value, {})
         return spelling.number(value, {})
     return None if value.lower() in (*NOTHING, "") else TRUTHS.get(value.lower(), value)
-
-
-@cache
-def _adapter(hint: Any, *bounds: tuple[str, Any]) -> TypeAdapter[Any]:
-    annotated: Any = Annotated
-    return TypeAdapter(annotated[hint, Field(**dict(bounds))], config=ConfigDict(strict=True))
-
-
-def _fault(node: Node, error: ValidationError) -> Fault:
-    first = error.errors()[0]
-    for step in first["loc"]:
-        with suppress(LookupError, TypeError):
-            if isinstance(child := node.value[step], Node):
-                node = child
-    message = first["msg"].replace("Input should", "must").replace("valid dictionary", "mapping")
-    return Fault(node, f"{message}, not {spelling.quoted(first['input'])}")

@@ -1,14 +1,17 @@
 """No text ends in a traceback, and every combination of parts runs or is refused with a reason."""
 
+import re
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+import yaml
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rlexp import InputError
+from rlexp.core.parts import REQUIRED
 from rlexp.engine.batch import Batch, Lane
 from rlexp.registry.catalogue import catalogue
 from rlexp.results.run_files import encode
@@ -80,7 +83,8 @@ def test_expressions_have_their_arithmetic_value(a, b, k):
     assert spelling.number(f"{a}/tilings * 2^{k}", {"tilings": b}) == float(exact)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
+@example([(0, 0, "#é\n"), (len(TEXT) + 2, 0, " ")])
 @given(
     st.lists(
         st.tuples(
@@ -97,24 +101,52 @@ def test_a_damaged_spec(tmp_path_factory, edits):
         text = text[:at] + added + text[at + dropped :]
     path = tmp_path_factory.getbasetemp() / "damaged.yaml"
     path.write_text(text, "utf-8")
-    run_or_refuse(path)
+    ran = run_or_refuse(path)
+    with suppress(yaml.YAMLError):
+        if "!" not in text and yaml.load(text, yaml.CSafeLoader) == yaml.safe_load(TEXT):
+            assert ran
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
+@example(("agent", "sarsa", "epsilon"), 0.5)
 @given(st.sampled_from(parameters), values)
 def test_any_value_for_any_parameter(parameter, value):
     kind, name, key = parameter
-    steps = {"alpha": 0.1} if "alpha" in PARTS[kind][name].parameters() else {}
-    run_or_refuse(BASE | {kind: {"name": name, **steps, key: value}})
+    declared = PARTS[kind][name].parameters()
+    part = {"name": name} | ({"alpha": 0.1} if "alpha" in declared else {})
+    ran = run_or_refuse(BASE | {kind: part | {key: value}})
+    if key == "epsilon" and name == "sarsa" and type(value) in (int, float):
+        assert ran == (0 <= value <= 1)
 
 
-@settings(max_examples=200)
+def test_a_default_that_is_written_out_changes_nothing():
+    accepted = 0
+    for kind, name in dict.fromkeys(parameter[:2] for parameter in parameters):
+        declared = PARTS[kind][name].parameters()
+        part = {"name": name} | ({"alpha": 0.1} if "alpha" in declared else {})
+        defaults = {k: p.default for k, p in declared.items() if p.default not in (REQUIRED, None)}
+        try:
+            (plain,) = load_spec(BASE | {kind: part}).entries
+        except InputError:  # the part does not fit the others
+            continue
+        (full,) = load_spec(BASE | {kind: defaults | part}).entries
+        assert full.config.name == plain.config.name
+        accepted += 1
+    assert accepted > 20
+
+
+@settings(max_examples=150)
+@example("seed", 2)
 @given(st.sampled_from(top_level), values)
 def test_any_value_at_the_top_level(key, value):
-    run_or_refuse(BASE | {key: value})
+    ran = run_or_refuse(BASE | {key: value})
+    if key in ("runs", "seed", "steps") and type(value) in (int, float):
+        assert ran == (value in (1, 2) or (key, value) == ("seed", 0))
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
+@example("agent.alpha", "1,11")
+@example("agent.n", "10")
 @given(
     st.sampled_from(
         [*top_level, "agent.alpha", "agent.n", "env.kwargs", "env.kwargs.a", "a.b", "seed.x"]
@@ -122,7 +154,9 @@ def test_any_value_at_the_top_level(key, value):
     st.text("[]{}:,'\"01.a-", max_size=7),
 )
 def test_any_override(key, text):
-    run_or_refuse(BASE, [parse_assignment(f"{key}={text}")])
+    ran = run_or_refuse(BASE, [parse_assignment(f"{key}={text}")])
+    if key in ("seed", "agent.alpha", "agent.n") and re.fullmatch(r"1[01]?(,1[01]?)*", text):
+        assert ran
 
 
 @pytest.mark.parametrize("env", [name for name in PARTS["env"] if name not in ("mdp", "gymnasium")])

@@ -105,6 +105,21 @@ def test_the_same_spellings_work_on_the_command_line_and_in_dicts(load):
         ("100000", "10.000", 7, "could be 10 or 10000"),
         ("tilings: 8", "tilings: 8,5", 2, "comma"),
         ("tilings: 8", "tilings:8", 2, "colon and a space"),
+        ("runs: 3", "snapshots: [500, 1,500, 2,500]", 6, "the comma in 1,500"),
+        ("runs: 3", "snapshots: [1,500 steps]", 6, "the comma in 1,500"),
+        ("100000", "[100,000]", 7, "the comma in 100,000"),
+        ("0.001", "0.1\n  epsilon: [0,001]", 6, "the comma in 0,001"),
+        ("0.001", "{from: 0.1, to: 1}", 5, "rlexp tune"),
+        ("0.001", "0.1\n  epsilon: 20*alpha", 6, "at most 1, not 2.0"),
+        ("0.001", "0.1\n  epsilon: alpha*alpha", 6, "not a number"),
+        ("0.001", "0.1\n  epsilon: 2*alpah", 6, "not a number"),
+        ("0.001", "0.1\n  epsilon: {from: alpha, to: 1, num: 2}", 6, "the other must be too"),
+        ("0.001", "2*epsilon\n  epsilon: alpha", 5, "needs `epsilon` set to a number"),
+        ("0.001", "0.1\n  schedule: {a: 1}", 6, "must be linear or"),
+        ("runs: 3", "visits: maybe", 6, "must be true or false"),
+        ("runs: 3", "label: {a: 1}", 6, "must be text"),
+        ("name: tiles, tilings: 8", "name: mlp, layers: [1, x]", 2, "not a number"),
+        ("name: tiles, tilings: 8", "name: mlp, layers: {from: 1, to: 30, num: 30}", 2, "most 20"),
         ("0.001", "[0,5]", 5, "decimals with a point"),
         ("0.001", ".nan", 5, "not a number"),
         ("0.001", "-1", 5, "greater than 0"),
@@ -138,6 +153,21 @@ def test_the_same_spellings_work_on_the_command_line_and_in_dicts(load):
 def test_an_error_names_the_line_and_the_cause(refusal, clean, typed, line, cause):
     message = refusal(CLEAN.replace(clean, typed))
     assert any(f"spec.yaml:{line}: " in one and cause in one for one in message.splitlines())
+
+
+@pytest.mark.parametrize("typed", ["2,500", "1,500,2,500", "1,000,000", "500,1,500"])
+def test_a_thousands_comma_on_the_command_line(refusal, typed):
+    assert f"the comma in {typed}" in refusal(CLEAN, f"steps={typed}")
+
+
+@pytest.mark.parametrize("typed", ["2, 500", "100,200", "10,50,100", "5,2500"])
+def test_commas_that_can_only_be_lists(load, typed):
+    steps = [entry.config.budget.number for entry in load(CLEAN, f"steps={typed}")]
+    assert steps == [int(number) for number in typed.split(",")]
+
+
+def test_advice_has_no_caret_for_a_shell_to_drop(refusal):
+    assert "^" not in refusal(CLEAN, "agent.alpha=2-7:2-2:6", "agent.epsilon={a: 1}")
 
 
 def test_all_errors_are_reported_at_once(refusal):

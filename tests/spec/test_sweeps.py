@@ -44,6 +44,55 @@ def test_ranges():
     assert [c.agent["n"] for c in linear] == [1, 3, 5, 7]
 
 
+def test_a_range_of_fractions_is_shown_as_fractions():
+    entries = load_spec(BASE, [parse_assignment("agent.alpha=1/16:1/4:3")]).entries
+    assert [entry.written["agent.alpha"] for entry in entries] == ["1/16", "1/8", "1/4"]
+    assert [entry.config.agent["alpha"] for entry in entries] == [1 / 16, 1 / 8, 1 / 4]
+
+
+@pytest.mark.parametrize(
+    ("typed", "seeds"),
+    [
+        ("1:5:5", [1, 2, 3, 4, 5]),
+        ("5:1:5", [5, 4, 3, 2, 1]),
+        ("0:6:4", [0, 2, 4, 6]),
+        ("1:16:5", [1, 2, 4, 8, 16]),
+    ],
+)
+def test_a_range_of_whole_numbers_has_as_many_as_were_asked_for(typed, seeds):
+    assert [config.seed for config in configs(f"seed={typed}")] == seeds
+    with pytest.raises(InputError, match="does not hold 20 different"):
+        configs(f"seed={typed[:-1]}20")
+
+
+@pytest.mark.parametrize(
+    ("beta", "factors"),
+    [
+        ("4*alpha", [4]),
+        ("Alpha / 2", [0.5]),
+        ("alpha,alpha*2", [1, 2]),
+        ("alpha/4:alpha:3", [0.25, 0.5, 1]),
+    ],
+)
+def test_a_setting_may_be_a_multiple_of_another(beta, factors):
+    agent = {"name": "tdc", "alpha": [0.01, 0.03]}
+    found = configs(f"agent.beta={beta}", env="random_walk", agent=agent)
+    pairs = [(config.agent["alpha"], config.agent["beta"]) for config in found]
+    assert pairs == [(alpha, alpha * factor) for alpha in (0.01, 0.03) for factor in factors]
+
+
+def test_a_varied_entry_is_the_one_that_the_spec_would_give():
+    def entry(alpha):
+        agent = {"name": "tdc", "alpha": alpha, "beta": "alpha/3"}
+        return load_spec(
+            BASE | {"env": "random_walk", "features": "tiles", "agent": agent}
+        ).entries[0]
+
+    doubled = entry("0.1/tilings").scaled("agent.alpha", 2)
+    assert doubled.config.name == entry("0.2/tilings").config.name
+    assert doubled.written == entry("0.2/tilings").written
+
+
 def test_a_key_goes_to_the_agents_that_take_it():
     found = configs("agent.n=2,4", agent={"name": ["sarsa", "mc_control"], "alpha": 0.1})
     assert [(c.agent["name"], c.agent.get("n")) for c in found] == [
