@@ -11,9 +11,9 @@ from rlexp.results.stored import Stored
 
 def greedy_scores(stored: Stored, record: Record, column: str | None = None) -> Floats:
     """[runs, snapshots + 1], by default in the record's metric; NaN where there is none."""
-    moments, name = len(record.settings["snapshots"]) + 1, f"greedy_{column or record.metric}"
-    runs = (stored.arrays(record, run) for run in stored.run_infos(record))
-    return np.reshape([run.get(name, np.full(moments, np.nan)) for run in runs], (-1, moments))
+    moments, name = len(record.settings["snapshots"]) + 1, column or record.metric
+    runs = [info.greedy.get(name, [np.nan] * moments) for info in stored.run_infos(record).values()]
+    return np.reshape(runs, (-1, moments))
 
 
 def greedy_estimate(stored: Stored, record: Record) -> Estimate:

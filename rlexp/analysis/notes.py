@@ -1,38 +1,68 @@
 """What a careful reader should know about a set of results."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from rlexp.analysis.greedy import greedy_scores
 from rlexp.analysis.summary import Summary, summarize
 from rlexp.envs.gymnasium.task import NATIVE_TWINS
+from rlexp.results.folder import Folder
 from rlexp.results.records import Record, naming_keys
+from rlexp.results.run_files import LIBRARIES
 from rlexp.results.stored import Stored
 
-MOST_NAMED = 3  # configurations in one kind of note
+MOST_NAMED = 3  # configurations or files in one note
 SUSPECT_GROWTH = 100  # less can come of small features
+
+Finding = tuple[Any, ...]  # a sentence with fields for `str.format`, and then their values
+Check = Callable[[Stored, Summary], Finding | None]
 
 
 def notes(stored: Stored) -> list[str]:
+    """A finding is said once, for all the configurations that it holds for."""
     keys, summaries = naming_keys(stored.records), summarize(stored)
-    found = incomplete(stored)
-    checks: list[Callable[[Summary], str | None]] = [
-        _diverged,
-        _too_large_for_tiles,
-        _cut,
-        lambda summary: _greedy_cut(stored, summary.record),
-        lambda summary: _unscored(stored, summary),
-        lambda summary: _growing(stored, summary),
-    ]
-    for check in checks:
-        said = [f"{s.record.title(keys)}: {note}" for s in summaries if (note := check(s))]
-        found += said[:MOST_NAMED]
-        if len(said) > MOST_NAMED:
-            found[-1] += f" Likewise {len(said) - MOST_NAMED} more."
+    found = incomplete(stored) + _mixed_versions(stored)
+    for check in CHECKS:
+        sentences: dict[str, list[tuple[Record, Finding]]] = {}
+        for summary in summaries:
+            if finding := check(stored, summary):
+                sentences.setdefault(finding[0], []).append((summary.record, finding[1:]))
+        for sentence, cases in sentences.items():
+            records, values = zip(*cases, strict=True)
+            spans = map(_Span, zip(*values, strict=True))
+            found.append(f"{_subject(records, keys, len(summaries))}: {sentence.format(*spans)}")
     return found + list(
         dict.fromkeys(n for record in stored.records for n in _about_the_task(record))
     )
+
+
+@dataclass(frozen=True)
+class _Span:
+    """One field's values in several configurations. It is formatted as their range."""
+
+    values: Sequence[Any]
+
+    def __format__(self, spec: str) -> str:
+        if isinstance(self.values[0], str):
+            return _some(list(dict.fromkeys(self.values)))
+        ends = min(self.values), max(self.values)
+        return " to ".join(dict.fromkeys(format(end, spec) for end in ends))
+
+
+def _subject(records: Sequence[Record], keys: Sequence[str], total: int) -> str:
+    if len(records) == 1:
+        return records[0].title(keys)
+    if len(records) == total:
+        return "Each configuration"
+    titles = _some([record.title(keys) for record in records], "; ")
+    return f"Each of {len(records):,} configurations ({titles})"
+
+
+def _some(things: Sequence[object], separator: str = ", ") -> str:
+    others = len(things) - MOST_NAMED
+    return separator.join(map(str, things[:MOST_NAMED])) + f" and {others:,} more" * (others > 0)
 
 
 def unfinished(stored: Stored) -> str:
@@ -46,9 +76,29 @@ def incomplete(stored: Stored) -> list[str]:
     """Runs that are missing, or whose files are not as they were written."""
     found = [missing] if (missing := unfinished(stored)) else []
     if damaged := [path for record in stored.records for path in stored.damaged(record)]:
-        others = f" and {len(damaged) - 1} more" * (len(damaged) > 1)
-        found.append(f"Left out as damaged: {damaged[0]}{others}. Running the spec redoes them.")
+        found.append(
+            f"Left out as damaged, changed or another run's: {_some(damaged)}. Running the spec "
+            "keeps a copy, and computes such runs again."
+        )
+    if edited := [path for record in stored.records for path in stored.edited(record)]:
+        found.append(f"Edited, so only rlexp's own columns are read: {_some(edited)}.")
     return found
+
+
+def out_of_date(stored: Stored) -> list[str]:
+    """A sentence, if reports were written before the results last changed."""
+    older = Folder(stored.path).out_of_date()
+    return [f"Out of date until `rlexp report` is run again: {_some(older)}."] if older else []
+
+
+def _mixed_versions(stored: Stored) -> list[str]:
+    mixed = [
+        f"{name} {' and '.join(versions)}"
+        for name, versions in stored.versions.items()
+        if name in LIBRARIES and len(versions) > 1
+    ]
+    said = f"The runs were made with {', and with '.join(mixed)}; each config.json says which."
+    return [said] if mixed else []
 
 
 def growing_norm(stored: Stored, record: Record) -> float | None:
@@ -64,74 +114,92 @@ def growing_norm(stored: Stored, record: Record) -> float | None:
     return float(final[0]) if (final > (1.5 if record.predicts else 1.85) * whole).all() else None
 
 
-def _diverged(summary: Summary) -> str | None:
+def _diverged(stored: Stored, summary: Summary) -> Finding | None:
     if summary.diverged:
-        return f"{summary.diverged} of {summary.runs} runs diverged, so it has no score."
+        return "{} of {} runs diverged, so it has no score.", summary.diverged, summary.runs
     return None
 
 
-def _too_large_for_tiles(summary: Summary) -> str | None:
+def _too_large_for_tiles(stored: Stored, summary: Summary) -> Finding | None:
     record = summary.record
     tilings, alpha = record.flat.get("features.tilings", 1), record.flat.get("agent.alpha", 0)
     if tilings > 1 and alpha * tilings >= 2 and "/" not in record.shown("agent.alpha"):
         return (
-            f"each update moves a value by {alpha * tilings:g} times its error, since {tilings} "
-            f"tilings add up. Did you mean alpha {record.shown('agent.alpha')}/{tilings}?"
+            "each update moves a value by {:g} times its error, since {} tilings add up. "
+            "Did you mean alpha {}?",
+            alpha * tilings,
+            tilings,
+            f"{record.shown('agent.alpha')}/{tilings}",
         )
     return None
 
 
-def _cut(summary: Summary) -> str | None:
-    if summary.truncated and not summary.diverged:
-        share = f"{summary.truncated:.1%}" if summary.truncated >= 0.001 else "a few"
-        cap = summary.record.settings["max_episode_steps"]
-        who = ", by the task itself or by the cap" * ("env.from_table" in summary.record.flat)
-        return f"{share} of its episodes were cut{who} (max_episode_steps is {cap:,})."
-    return None
-
-
-def _greedy_cut(stored: Stored, record: Record) -> str | None:
-    if not record.settings["evaluate"]:
+def _truncated(stored: Stored, summary: Summary) -> Finding | None:
+    if not summary.truncated or summary.diverged:
         return None
-    shares = greedy_scores(stored, record, "truncated")[:, -1]
-    if cut := np.count_nonzero(shares > 0):
-        cap = record.settings["max_episode_steps"]
+    record, percent = summary.record, 100 * summary.truncated
+    by = ", by the task itself or by the time limit" * ("env.from_table" in record.flat)
+    return (
+        "{:g}% of its episodes were truncated" + by + " (max_episode_steps is {:,}).",
+        round(percent, 1) or float(f"{percent:.1g}"),
+        record.settings["max_episode_steps"],
+    )
+
+
+def _greedy_truncated(stored: Stored, summary: Summary) -> Finding | None:
+    run_infos = stored.run_infos(summary.record).values()
+    if runs := sum(info.greedy.get("truncated", [0])[-1] > 0 for info in run_infos):
         return (
-            f"in {cut} of {len(shares)} runs the greedy policy's episodes were cut, so its score "
-            f"depends on max_episode_steps ({cap:,})."
+            "in {} of {} runs the greedy policy's episodes were truncated, so its score depends on "
+            "max_episode_steps ({:,}).",
+            runs,
+            summary.runs,
+            summary.record.settings["max_episode_steps"],
         )
     return None
 
 
-def _unscored(stored: Stored, summary: Summary) -> str | None:
+def _unscored(stored: Stored, summary: Summary) -> Finding | None:
     metric, run_infos = summary.record.metric, stored.run_infos(summary.record).values()
     unscored = [info for info in run_infos if np.isnan(info.scores[metric][0])]
     if not unscored or summary.diverged:
         return None
-    some = f"{len(unscored)} of {summary.runs} runs"
     if metric not in ("steps", "return"):
-        return f"{some} have no {metric}, so it has no score."
+        return "{} of {} runs have no {}, so it has no score.", len(unscored), summary.runs, metric
     reasons = {
         "ended stuck in one long episode" if info.episodes else "finished no episode"
         for info in unscored
     }
     return (
-        f"{some} {' or '.join(sorted(reasons))}, so it has no score. "
-        "Try more steps, or a lower max_episode_steps."
+        "{} of {} runs " + " or ".join(sorted(reasons)) + ", so it has no score. "
+        "Try more steps, or a lower max_episode_steps.",
+        len(unscored),
+        summary.runs,
     )
 
 
-def _growing(stored: Stored, summary: Summary) -> str | None:
+def _growing(stored: Stored, summary: Summary) -> Finding | None:
     if summary.diverged:
         return None
     if norm := growing_norm(stored, summary.record):
         return (
-            f"weight_norm is still growing ({norm:.4g} over the last tenth); it may be diverging."
+            "weight_norm is still growing ({:.4g} over the last tenth); it may be diverging.",
+            norm,
         )
     growth = max((run.growth for run in stored.run_infos(summary.record).values()), default=0)
     if growth > SUSPECT_GROWTH and "agent.alpha" in summary.record.flat:
-        return f"weights reach {growth:.3g} times what the rewards explain; it may be diverging."
+        return "weights reach {:.3g} times what the rewards explain; it may be diverging.", growth
     return None
+
+
+CHECKS: list[Check] = [
+    _diverged,
+    _too_large_for_tiles,
+    _truncated,
+    _greedy_truncated,
+    _unscored,
+    _growing,
+]
 
 
 def _about_the_task(record: Record) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rlexp.analysis.notes import notes
+from rlexp.analysis.notes import notes, out_of_date
 from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize, summary_rows
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
@@ -71,10 +71,21 @@ class Results:
             rows.insert(place, name, self.summary[key].array.take(which))
         return rows
 
+    @cached_property
+    def versions(self) -> "pd.DataFrame":
+        """One row for each run: the versions of rlexp, Python and the libraries that made it."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {"config": record.config, "run": run, **info.versions}
+            for record in self.stored.records
+            for run, info in self.stored.run_infos(record).items()
+        )
+
     @property
     def notes(self) -> list[str]:
-        """What the command line would point out: divergence, cut episodes and the like."""
-        return notes(self.stored)
+        """What the command line would point out: divergence, truncation and the like."""
+        return notes(self.stored) + out_of_date(self.stored)
 
     def best(self, by: By = "mean") -> str:
         """The best configuration, by the whole run's score or by the `final` one."""

@@ -4,6 +4,8 @@ import gc
 import io
 import os
 import sys
+import warnings
+from functools import cache
 
 from rlexp.cli.signals import StopSignals
 from rlexp.core.errors import InputError, RlexpError
@@ -35,6 +37,18 @@ def _run_command() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
+    warnings.showwarning = _show_warning
     from rlexp.cli.commands import app
 
     app(prog_name="rlexp")
+
+
+def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
+    _advise_once(str(message))
+
+
+@cache
+def _advise_once(text: str) -> None:
+    from rlexp.cli.terminal import advise
+
+    advise([text])

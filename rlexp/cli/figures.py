@@ -8,7 +8,7 @@ from rlexp.cli.terminal import advise, say
 from rlexp.core.errors import InputError
 from rlexp.plots.kinds import DoesNotFit, known_kinds, plots, render, suffix
 from rlexp.plots.options import Options
-from rlexp.results.folder import INDEX, Folder
+from rlexp.results.folder import Folder
 from rlexp.results.stored import Stored
 
 
@@ -62,17 +62,11 @@ def draw(
                 raise
             advise([f"Skipped {plot.name}: {error}"])
         else:
-            Folder(stored.path).write(path, content)
+            Folder(stored.path).publish(path, content)
             say(str(path))
-    if not kinds and (older := _older_figures(stored.path)):
+    if not kinds and (older := Folder(stored.path).out_of_date(["plots/[!.]*.*"])):
         names = ", ".join(older[:3]) + (f" and {len(older) - 3} more" if len(older) > 3 else "")
         advise([f"Left from before the latest run, and not drawn again: {names}."])
-
-
-def _older_figures(folder: Path) -> list[str]:
-    latest_run = (folder / INDEX).stat().st_mtime_ns
-    figures = folder.glob("plots/[!.]*.*")
-    return sorted(path.name for path in figures if path.lstat().st_mtime_ns < latest_run)
 
 
 def _dimensions(text: str) -> tuple[int, int]:

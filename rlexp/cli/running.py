@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
-from rlexp.analysis.notes import notes
+from rlexp.analysis.notes import notes, out_of_date
 from rlexp.analysis.summary import By
 from rlexp.cli import summaries
 from rlexp.cli.terminal import advise, print_table, progress_display, say
@@ -64,7 +64,7 @@ class Request:
         else:
             summaries.print_summary(stored)
         if not self.quiet:
-            advise([*notes(stored), closing])
+            advise([*notes(stored), *out_of_date(stored), closing])
         if self.plot:
             from rlexp.cli.figures import draw
 

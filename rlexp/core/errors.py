@@ -1,5 +1,7 @@
 """The errors that users are meant to read."""
 
+import warnings
+
 
 class RlexpError(Exception):
     """A failure that its message explains in full, so it is shown without a traceback."""
@@ -19,6 +21,14 @@ class InputError(RlexpError, ValueError):
 
 class RunError(RlexpError):
     """Runs could not be finished or saved."""
+
+
+class RlexpWarning(UserWarning):
+    """Something that the user should know, which stops nothing."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, RlexpWarning, stacklevel=2)
 
 
 def describe(error: BaseException) -> str:

@@ -14,7 +14,7 @@ from rlexp.core.arrays import Array
 from rlexp.engine.batch import Batch, Lane
 from rlexp.experiment.planning import Job
 from rlexp.results.folder import Folder
-from rlexp.results.run_files import read_run
+from rlexp.results.run_files import run_path
 
 Address = tuple[str, int]  # a configuration's name and a run's number
 DAMAGE = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
@@ -62,6 +62,8 @@ def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
         lanes = [address and wanted.pop(tuple(address), None) for address in addresses]
         if any(lanes):
             jobs.append(Job(lanes, path))
-        elif all(read_run(folder.path, *address) for address in filter(None, addresses)):
+        elif all(
+            Path(run_path(folder.path, one[0], one[1], "csv")).exists() for one in addresses if one
+        ):
             path.unlink()  # its runs were finished in some other way
     return jobs

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from rlexp.analysis.summary import summary_rows
-from rlexp.core.errors import InputError, RunError
+from rlexp.core.errors import InputError, RunError, warn
 from rlexp.engine.batch import Lane
 from rlexp.experiment import checkpoints
 from rlexp.experiment.backends import Backend, LocalBackend, RemoteBackend
 from rlexp.experiment.cluster import remote_executor
 from rlexp.experiment.dispatch import Dispatch, Progress
 from rlexp.experiment.planning import plan, usable_cores
-from rlexp.results.folder import INDEX, Folder
-from rlexp.results.run_files import RunInfo, read_run
+from rlexp.results.folder import INDEX, SUMMARY, FileHeld, Folder
+from rlexp.results.manifest import Manifest
+from rlexp.results.records import Record
+from rlexp.results.run_files import RunInfo
 from rlexp.results.stored import Stored
 from rlexp.results.tables import csv_bytes
+from rlexp.results.writer import Writer
 from rlexp.spec.entries import Entry, Spec
 
 MOST_WORKERS = 10_000
@@ -34,48 +36,63 @@ class SomeFailed(RunError):
 
 
 def finished_runs(folder: Path, entry: Entry) -> dict[int, RunInfo]:
-    name = entry.config.name
-    runs = range(entry.runs) if (folder / name).is_dir() else ()
-    return {run: read[0] for run in runs if (read := read_run(folder, name, run))}
+    manifest = Manifest.read(folder, entry.config.name, {})
+    return manifest.reusable(Record.of(entry), range(entry.runs))
 
 
-@dataclass
 class Session:
     """One command's hold on a folder and on its workers."""
 
-    folder: Folder
-    workers: int
-    executor: Executor | None
-    progress: Progress | None
-    run_infos: dict[str, dict[int, RunInfo]] = field(default_factory=dict)
-    computed: int = 0
+    def __init__(
+        self, folder: Folder, workers: int, executor: Executor | None, progress: Progress | None
+    ) -> None:
+        self.folder, self.workers, self.executor = folder, workers, executor
+        self.progress = progress
+        self.writer = Writer(folder)
+        self.run_infos = self.writer.run_infos
+        self.computed = 0
+        self.latest: Stored | None = None  # what summary.csv is to describe
+        self.has_summary = True
 
     def run(self, spec: Spec, confirmations: Sequence[tuple[str, Entry]] = ()) -> Stored:
-        wanted: dict[checkpoints.Address, Lane] = {}
-        for entry in [*spec.entries, *(entry for _, entry in confirmations)]:
-            name = entry.config.name
-            if any(run not in self.run_infos.setdefault(name, {}) for run in range(entry.runs)):
-                self.run_infos[name] |= finished_runs(self.folder.path, entry)
-            missing = (run for run in range(entry.runs) if run not in self.run_infos[name])
-            wanted |= {(name, run): Lane(entry.config, run) for run in missing}
-        summary = self.folder.path / "summary.csv"
-        self.folder.remove(summary)  # it must never describe another command than the index does
-        self.folder.write_index(spec, confirmations)
+        entries = [*spec.entries, *(entry for _, entry in confirmations)]
+        self.latest, missing = None, self.writer.begin(entries)
+        wanted = {
+            (entry.config.name, run): Lane(entry.config, run)
+            for entry in entries
+            for run in missing.get(entry.config.name, ())
+        }
+        # The index comes before the runs, so that an unfinished command can be read.
+        index, path = self.writer.index(spec, confirmations), self.folder.path / INDEX
+        if wanted or not self.folder.holds(path, index):
+            self._withdraw_summary()
+            self.folder.write(path, index)
         failures = self._compute(wanted) if wanted else {}
-        if not (self.folder.path / INDEX).exists():
+        if not path.exists():
             raise RunError(
                 f"{self.folder.path} was moved or emptied during the run. The runs that finished "
                 "since are in it; give the same command again to complete it."
             )
-        stored = Stored.open(self.folder.path)
-        for record in stored.records:
-            if known := self.run_infos.get(record.config):
-                runs = range(record.runs)
-                stored.known[record.config] = {run: known[run] for run in runs if run in known}
-        self.folder.write(summary, csv_bytes(*summary_rows(stored)))
+        self.latest = self.writer.stored(index)
         if failures:
-            raise SomeFailed(failures, stored)
-        return stored
+            raise SomeFailed(failures, self.latest)
+        return self.latest
+
+    def write_summary(self) -> None:
+        if self.latest:
+            try:
+                self.folder.publish(
+                    self.folder.path / SUMMARY, csv_bytes(*summary_rows(self.latest))
+                )
+            except FileHeld as error:
+                warn(f"{SUMMARY} is out of date: {error}")
+
+    def _withdraw_summary(self) -> None:
+        """It should never describe another command than the index does."""
+        if self.has_summary:
+            self.has_summary = False
+            with suppress(FileHeld):  # `write_summary` tries again
+                self.folder.withdraw(self.folder.path / SUMMARY)
 
     def _compute(self, wanted: dict[checkpoints.Address, Lane]) -> dict[str, str]:
         jobs = [] if self.executor else checkpoints.begun(self.folder, wanted)
@@ -87,10 +104,7 @@ class Session:
             dispatch.run(LocalBackend(self.folder, dispatch.report, min(self.workers, len(jobs))))
         else:
             dispatch.run(Backend(self.folder, dispatch.report))
-        for (name, run), info in dispatch.run_infos.items():
-            self.run_infos[name][run] = info
-        for name in dispatch.failures:  # some of its runs may have ended before the error
-            del self.run_infos[name]
+        self.writer.finish(dispatch.run_infos)
         self.computed += len(dispatch.run_infos)
         return dispatch.failures
 
@@ -107,4 +121,6 @@ def session(
             executor, workers = stack.enter_context(remote_executor(scheduler, workers))
         folder = Folder(out)
         stack.enter_context(folder.locked())
-        yield Session(folder, workers or usable_cores(), executor, progress)
+        running = Session(folder, workers or usable_cores(), executor, progress)
+        stack.callback(running.write_summary)
+        yield running

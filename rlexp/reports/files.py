@@ -27,5 +27,5 @@ def write_report(report: Report) -> list[Path]:
             files[f"tables/{name}.{suffix}"] = "\n".join(map(markup, some)).encode()
     files[PAGE] = page(report).encode(errors="replace")
     for name, content in files.items():
-        folder.write(folder.path / name, content)
+        folder.publish(folder.path / name, content)
     return [folder.path / name for name in files]

@@ -1,46 +1,69 @@
 """Writing an experiment's folder: one writer at a time, whole files only, and only our own."""
 
+import errno
+import hashlib
 import json
 import os
-import platform
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from threading import get_ident
 from typing import Any
 
 from rlexp import __version__
-from rlexp.core.errors import InputError, RunError
-from rlexp.results.records import Record
+from rlexp.core.errors import InputError, RunError, warn
 from rlexp.results.run_files import RunFiles, run_path
-from rlexp.spec.entries import Entry, Spec
 
-FORMAT = 1
-INDEX = "experiment.json"
+FORMAT = 2
+INDEX, CONFIG, SUMMARY, KEPT = "experiment.json", "config.json", "summary.csv", "kept"
 INDEX_KEYS = {
     "name": str,
     "description": str,
     "source": str,
+    "versions": dict,
     "configurations": list,
     "confirmations": dict,
 }
-OUTPUTS = ("summary.csv", "comparisons.csv", "report.html", "plots", "tables", "inputs")
-LIBRARIES = ("numpy", "scipy", "gymnasium")
+REPORTS = ("report*.html", "comparisons*.csv", "aggregate*.csv", "improvement*.csv", "tables/*.*")
+OUTPUTS = (SUMMARY, "comparisons.csv", "report.html", "plots", "tables", "inputs")
+WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|$)", re.IGNORECASE)
+NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+RETRY_SECONDS = (0.01, 0.05, 0.2, 0.75, 2.0)
+
+
+class Unreadable(InputError):
+    pass
+
+
+class DiskError(RunError):
+    pass
+
+
+class FileHeld(DiskError):
+    """On Windows, a file that another program has open cannot be replaced, moved or removed."""
+
+
+class OneLine(dict[str, Any]):
+    """An object that `json_bytes` does not spread over lines."""
 
 
 def default_folder(name: str) -> Path:
-    """A name is the user's text, so it may not lead out of `results`."""
-    return Path("results", re.sub(r"[^\w.+-]+", "_", name)[:60].strip("._") or "experiment")
+    """A name is the user's text, so it may not lead out of `results`, nor name a device."""
+    safe = re.sub(r"[^\w.+-]+", "_", name)[:60].strip("._") or "experiment"
+    return Path("results", WINDOWS_DEVICE.sub(r"\1_", safe))
 
 
 def read_index(folder: Path) -> dict[str, Any]:
     try:
         index = json.loads((folder / INDEX).read_bytes())
         stored_format, writer = int(index["format"]), index["versions"]["rlexp"]
+    except FileNotFoundError:
+        raise Unreadable(f"{folder} has no {INDEX}") from None
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise Unreadable(f"{folder / INDEX} is damaged, or is not rlexp's ({error})") from None
     if stored_format > FORMAT:
@@ -53,23 +76,17 @@ def read_index(folder: Path) -> dict[str, Any]:
     return dict(index)
 
 
-class Unreadable(InputError):
-    pass
-
-
 @contextmanager
 def reporting_disk_errors(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise DiskError(
-            f"cannot write {path}: {error.strerror or error}. Finished runs are kept; mend this "
+        held = isinstance(error, PermissionError) and os.path.isfile(path)
+        remedy = "close any program that has it open" if held else "mend this"
+        raise (FileHeld if held else DiskError)(
+            f"cannot write {path}: {error.strerror or error}. Finished runs are kept; {remedy} "
             "and give the same command again."
         ) from error
-
-
-class DiskError(RunError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -78,21 +95,22 @@ class Folder:
 
     @property
     def private(self) -> Path:
-        """The lock, unfinished files and saved progress."""
+        """The lock, unfinished files, saved progress and the checksums of published files."""
         return self.path / ".rlexp"
 
     def check_is_ours(self) -> None:
         try:
             if self.path.exists() and not self.path.is_dir():
                 raise InputError(f"{self.path} is a file; give --out a folder")
+            ours = self.private.is_dir() or any(self.path.glob("*/run_0000.csv"))
             if (self.path / INDEX).exists():
                 read_index(self.path)
-            elif not self.private.is_dir():
+            elif not ours:
                 for name in OUTPUTS:
                     if (self.path / name).exists():
                         raise InputError(f"{self.path / name} is not rlexp's; choose another --out")
         except Unreadable:
-            if not self.private.is_dir():  # otherwise it is ours, and is about to be written anew
+            if not ours:  # otherwise it is about to be written anew
                 raise
         except (OSError, ValueError) as error:
             raise InputError(str(error)) from None
@@ -109,8 +127,13 @@ class Folder:
                 lock.acquire()
             except Timeout:
                 raise InputError(
-                    f"another rlexp is running in {self.path}; wait for it, or choose another --out"
+                    f"another rlexp is running in {self.path}; wait for it, or choose another "
+                    f"--out. If none is, delete {lock.lock_file}"
                 ) from None
+            except (OSError, NotImplementedError) as error:
+                if isinstance(error, OSError) and error.errno not in NO_LOCKS:
+                    raise
+                warn(f"This disk has no locks, so run only one rlexp at a time in {self.path}.")
         try:
             shutil.rmtree(self.private / "partial", ignore_errors=True)
             yield
@@ -128,56 +151,69 @@ class Folder:
                     Path(file).parent.mkdir(parents=True, exist_ok=True)
                 _write_and_move(content, partial, path)
 
-    def remove(self, path: Path) -> None:
-        with reporting_disk_errors(path):
-            path.unlink(missing_ok=True)
+    def holds(self, path: Path, content: bytes) -> bool:
+        try:
+            return path.read_bytes() == content
+        except OSError:
+            return False
 
     def write_run(self, files: RunFiles) -> None:
         self.write(run_path(self.path, files.config, files.run, "npz"), files.npz)
         self.write(run_path(self.path, files.config, files.run, "csv"), files.csv)
 
-    def write_index(self, spec: Spec, confirmations: Sequence[tuple[str, Entry]] = ()) -> None:
-        """Describe the command before its runs, so that an unfinished one can be read."""
-        for entry in [*spec.entries, *(entry for _, entry in confirmations)]:
-            self._write_json(
-                self.path / entry.config.name / "config.json", Record.of(entry).as_json()
-            )
-            for attachment in entry.config.attachments:
-                if not (copy := self.path / "inputs" / attachment.digest).exists():
-                    self.write(copy, attachment.content)
-        versions = {"rlexp": __version__, "python": platform.python_version()}
-        index = {
-            "format": FORMAT,
-            "name": spec.name,
-            "description": spec.description,
-            "source": spec.source,
-            "versions": versions | {library: version(library) for library in LIBRARIES},
-            "configurations": [Record.of(entry).as_json() for entry in spec.entries],
-            "confirmations": self._confirmed_before(spec)
-            | {name: Record.of(entry).as_json() for name, entry in confirmations},
-        }
-        self._write_json(self.path / INDEX, index)
+    def publish(self, path: Path, content: bytes) -> None:
+        """Write a file that people may edit, such as a table. Their version is kept."""
+        self.withdraw(path, unless=content)
+        self.write(self._checksum_file(path), _checksum(content))
+        self.write(path, content)
 
-    def _confirmed_before(self, spec: Spec) -> dict[str, Any]:
-        """A repeat on fresh seeds holds for as long as its configuration stays in the spec."""
-        try:
-            earlier = read_index(self.path)["confirmations"]
-        except Unreadable:
-            return {}
-        return {
-            name: earlier[name] | {"metric": entry.metric, "maximize": entry.maximize}
-            for entry in spec.entries
-            if (name := entry.config.name) in earlier
-        }
+    def withdraw(self, path: Path, unless: bytes | None = None) -> None:
+        """Remove a published file or, if it is not as it was published, move it to `kept`."""
+        if not path.is_file():
+            return
+        with reporting_disk_errors(path):
+            found, noted = _checksum(path.read_bytes()), self._checksum_file(path)
+            if unless is not None and found == _checksum(unless):
+                return
+            if noted.exists() and noted.read_bytes() == found:
+                _patiently(os.remove, path)
+            elif noted.exists() or path.parent == self.path:
+                warn(f"{path} may hold your edits, so it was moved to {self.keep(path)}.")
+            else:  # release 0.1.0 noted no checksums, so there may be many of these
+                kept = self.keep(path).parent
+                warn(f"Files in {path.parent} may hold your edits, so they were moved to {kept}.")
 
-    def _write_json(self, path: Path, value: Any) -> None:
-        self.write(path, f"{_json(value)}\n".encode())
+    def keep(self, path: Path) -> Path:
+        """Move a file to the same place under `kept`, where nothing is ever replaced."""
+        first = self.path / KEPT / path.relative_to(self.path)
+        names = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
+        with reporting_disk_errors(path):
+            kept = next(name for name in names if not os.path.lexists(name))
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            _patiently(os.rename, path, kept)
+        return kept
+
+    def out_of_date(self, patterns: Iterable[str] = REPORTS) -> list[str]:
+        """The files that were written before the results last changed."""
+        if not (index := self.path / INDEX).exists():
+            return []
+        changed = index.stat().st_mtime_ns
+        files = (file for pattern in patterns for file in sorted(self.path.glob(pattern)))
+        older = (file for file in files if file.lstat().st_mtime_ns < changed)
+        return [file.name for file in older]
+
+    def _checksum_file(self, path: Path) -> Path:
+        return self.private / "published" / f"{path.relative_to(self.path)}.sha256"
+
+
+def json_bytes(value: Any) -> bytes:
+    return f"{_json(value)}\n".encode()
 
 
 def _json(value: Any, indent: str = "\n") -> str:
     """One key a line. `json`'s own `indent` would give each number of a table a line, slowly."""
     inner = indent + " "
-    if isinstance(value, dict) and value:
+    if isinstance(value, dict) and value and not isinstance(value, OneLine):
         items = (f"{json.dumps(str(key))}: {_json(item, inner)}" for key, item in value.items())
         return "{" + inner + f",{inner}".join(items) + indent + "}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -185,7 +221,22 @@ def _json(value: Any, indent: str = "\n") -> str:
     return json.dumps(value)
 
 
+def _checksum(content: bytes) -> bytes:
+    """The same after git has converted the line ends."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest().encode()
+
+
 def _write_and_move(content: bytes | memoryview, partial: str, path: Path | str) -> None:
     with open(partial, "wb") as file:
         file.write(content)
-    os.replace(partial, path)
+    _patiently(os.replace, partial, path)
+
+
+def _patiently(change: Callable[..., None], *paths: Path | str) -> None:
+    """On Windows, virus scanners and indexers hold a new file for a moment."""
+    for seconds in RETRY_SECONDS:
+        try:
+            return change(*paths)
+        except PermissionError:
+            time.sleep(seconds)
+    return change(*paths)

@@ -2,20 +2,33 @@
 
 import io
 import json
+import platform
 import zipfile
 import zlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlexp import __version__
 from rlexp.core.arrays import Array
 from rlexp.engine.recorder import Run
 from rlexp.results.scores import Scores, scores
 
+Versions = Mapping[str, str]
+LIBRARIES = ("numpy", "scipy", "gymnasium")
+GREEDY = "greedy_"  # starts the name of each array of evaluation scores
+COMPRESS_BYTES = 2**17  # smaller files are not worth the time
+# What zipfile and zlib raise on damaged bytes; a flipped flag can even ask for a password.
+DAMAGE = (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError)
+ZIP_DAMAGE = (*DAMAGE, zipfile.BadZipFile, zlib.error)
+
 
 class RunInfo(NamedTuple):
-    """What a summary needs of a run, and the checksum by which its CSV is known to be whole."""
+    """What a summary needs of a run, and the checksums by which its files are known."""
 
     crc32: int
     diverged: bool
@@ -24,6 +37,14 @@ class RunInfo(NamedTuple):
     truncated: int
     growth: float
     scores: Scores
+    # The .npz holds the fields above as its `receipt`.
+    greedy: Mapping[str, Sequence[float]] = {}
+    npz_crc32: int | None = None
+    versions: Versions = {}  # noqa: RUF012
+    edited: bool = False  # whether the CSV has been saved again, with its numbers unchanged
+
+
+RECEIPT = RunInfo._fields[: RunInfo._fields.index("greedy")]
 
 
 class RunFiles(NamedTuple):
@@ -34,27 +55,50 @@ class RunFiles(NamedTuple):
     npz: bytes
 
 
+@cache
+def installed_versions() -> Versions:
+    own = {"rlexp": __version__, "python": platform.python_version()}
+    return own | {library: version(library) for library in LIBRARIES}
+
+
 def run_path(folder: Path, config: str, run: int, suffix: str) -> str:
     """As text: building a `Path` takes as long as writing a small file."""
     return f"{folder}/{config}/run_{run:04d}.{suffix}"
 
 
-def read_csv_bytes(folder: Path, config: str, run: int) -> bytes:
-    with open(run_path(folder, config, run, "csv"), "rb") as file:
+def read_file(folder: Path, config: str, run: int, suffix: str) -> bytes:
+    with open(run_path(folder, config, run, suffix), "rb", buffering=0) as file:
         return file.read()
 
 
 def encode(config: str, number: int, run: Run, budget_in_steps: bool) -> RunFiles:
-    csv = _csv(run.columns)
+    csv = format_csv(run.columns)
     counts = run.steps, run.episodes, run.truncated, run.growth
     info = RunInfo(zlib.crc32(csv), run.diverged, *counts, scores(run.columns, budget_in_steps))
-    packed = io.BytesIO()
-    arrays: dict[str, Any] = run.arrays | {"receipt": json.dumps(info._asdict()).encode()}
-    np.savez(packed, **arrays)
-    return RunFiles(config, number, info, csv, packed.getvalue())
+    receipt = json.dumps(dict(zip(RECEIPT, info, strict=False))).encode()
+    packed, arrays = io.BytesIO(), dict[str, Any](run.arrays, receipt=receipt)
+    (np.savez_compressed if _compresses(run.arrays) else np.savez)(packed, **arrays)
+    npz = packed.getvalue()
+    info = info._replace(
+        greedy=_greedy(run.arrays), npz_crc32=zlib.crc32(npz), versions=installed_versions()
+    )
+    return RunFiles(config, number, info, csv, npz)
 
 
-def _csv(columns: dict[str, Array]) -> bytes:
+def _compresses(arrays: dict[str, Array]) -> bool:
+    """Whether they are large and mostly repeat one number, as untouched weights do."""
+    if sum(array.nbytes for array in arrays.values()) < COMPRESS_BYTES:
+        return False
+    numbers = np.concatenate([array.ravel() for array in arrays.values()])
+    return bool(np.count_nonzero(numbers[1:] == numbers[:-1]) > len(numbers) / 2)
+
+
+def _greedy(arrays: Mapping[str, Array]) -> dict[str, list[float]]:
+    names = (name for name in arrays if name.startswith(GREEDY))
+    return {name.removeprefix(GREEDY): arrays[name].tolist() for name in names}
+
+
+def format_csv(columns: dict[str, Array]) -> bytes:
     """One format call for the whole table: pandas would take ten times as long."""
     formats, filled = [], []
     for column in columns.values():
@@ -75,19 +119,30 @@ def _csv(columns: dict[str, Array]) -> bytes:
     return (",".join(columns) + "\n" + ((",".join(formats) + "\n") * rows) % tuple(cells)).encode()
 
 
-def read_run(folder: Path, config: str, run: int) -> tuple[RunInfo, bytes] | None:
-    """The info and the CSV, or None unless both files are there and whole."""
+def read_receipt(folder: Path, config: str, run: int) -> RunInfo | None:
+    """The info that the run's .npz gives, or None if that is missing or damaged."""
     try:
-        csv = read_csv_bytes(folder, config, run)
-        with zipfile.ZipFile(run_path(folder, config, run, "npz")) as packed:
-            stored = packed.read("receipt.npy")
-        # The JSON follows the .npy header, which would take longer to parse than all the rest.
-        info = RunInfo(**json.loads(stored[stored.index(b"\n", 10) :]))
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError):
+        npz = read_file(folder, config, run, "npz")
+        with np.lib.npyio.NpzFile(io.BytesIO(npz)) as arrays:
+            if not arrays.zip or arrays.zip.testzip():
+                return None
+            # The JSON follows the .npy header, which would take longer to parse than all the rest.
+            receipt = arrays.zip.read("receipt.npy")
+            stored = json.loads(receipt[receipt.index(b"\n", 10) :])
+            return RunInfo(**stored, greedy=_greedy(arrays), npz_crc32=zlib.crc32(npz))
+    except ZIP_DAMAGE:
         return None
-    return (info, csv) if zlib.crc32(csv) == info.crc32 else None
 
 
-def read_arrays(folder: Path, config: str, run: int) -> dict[str, Array]:
-    with np.load(run_path(folder, config, run, "npz")) as arrays:
+def whole_npz(folder: Path, config: str, run: int, info: RunInfo) -> bytes | None:
+    """None if it is missing, or is not the one that `info` describes."""
+    try:
+        npz = read_file(folder, config, run, "npz")
+    except OSError:
+        return None
+    return npz if zlib.crc32(npz) == info.npz_crc32 else None
+
+
+def unpack(npz: bytes) -> dict[str, Array]:
+    with np.load(io.BytesIO(npz)) as arrays:
         return {name: arrays[name] for name in arrays.files if name != "receipt"}

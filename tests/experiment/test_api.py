@@ -148,7 +148,9 @@ def test_least_squares_bootstraps_a_cut_episode_from_its_own_fit(run, agent):
 
 def test_a_greedy_score_that_measures_the_cap_is_pointed_out(run):
     results = run(CAR | {"episodes": 1, "max_episode_steps": 20, "evaluate": 2})
-    assert any("in 3 of 3 runs the greedy policy's episodes were cut" in n for n in results.notes)
+    assert any(
+        "in 3 of 3 runs the greedy policy's episodes were truncated" in n for n in results.notes
+    )
 
 
 def test_least_squares_on_many_features_of_which_few_are_seen(run):

@@ -162,5 +162,5 @@ def test_a_damaged_index_is_named_and_written_anew(cli, walk):
     cli("run", "walk.yaml")
     index = json.loads((walk / "experiment.json").read_text())
     (walk / "experiment.json").write_text(json.dumps(index | {"confirmations": None}))
-    assert "is damaged" in cli("report", walk, code=2).stderr
+    assert "is damaged" in cli("report", walk).stderr
     assert "20 reused" in cli("run", "walk.yaml").stderr

@@ -1,7 +1,11 @@
 """Results cannot go stale, be mixed, or be lost; and nothing else in a folder is touched."""
 
+import errno
 import json
+import os
 import shutil
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +13,11 @@ import pandas as pd
 import pytest
 
 import rlexp
+from rlexp.analysis.greedy import greedy_scores
 from rlexp.experiment import work
 from rlexp.experiment.runner import session
 from rlexp.results.folder import Folder, default_folder
+from rlexp.results.run_files import installed_versions
 from rlexp.spec.load import load_spec
 
 SPEC = {
@@ -128,34 +134,17 @@ def test_a_run_has_the_same_bytes_alone_in_a_sweep_and_with_any_workers(tmp_path
     assert run_files(tmp_path / "1").items() > run_files(tmp_path / "alone").items()
 
 
-@pytest.mark.parametrize(
-    ("suffix", "damage"),
-    [
-        ("csv", lambda content: content[:-9]),
-        ("csv", lambda content: content[: content.rindex(b"\n", 0, -1) + 1]),
-        ("csv", lambda content: content.replace(b"60", b"50", 1)),
-        ("npz", lambda content: content[:100]),
-    ],
-    ids=["mid-row", "between rows", "edited", "weights"],
-)
-def test_a_damaged_run_is_noticed_left_out_and_redone(run, out, suffix, damage):
-    run()
-    whole, victim = run_files(out), next(out.glob(f"*/run_0001.{suffix}"))
-    victim.write_bytes(damage(victim.read_bytes()))
-    with pytest.warns(UserWarning) as warned:
-        results = rlexp.load(out)
-    assert "5 of 6 runs" in str(warned[0].message)
-    assert "run_0001.csv" in str(warned[1].message)
-    assert (sorted(results.summary.runs), len(results.curves)) == ([2, 3], 20)
-    assert run()[1] == 1
-    assert run_files(out) == whole
-
-
 def test_close_step_sizes_and_odd_names_get_separate_folders_inside(run, out):
     results, _ = run({"alpha": [0.12341, 0.12342]})
     assert len({*results.summary.config}) == 2
     for name in ("../x", "/etc", "..", "a\\..\\b", "x" * 999):
         assert default_folder(name).resolve().parent == Path("results").resolve()
+    assert [default_folder(name).name for name in ("con", "NUL.v2", "com1", "console")] == [
+        "con_",
+        "NUL_.v2",
+        "com1_",
+        "console",
+    ]
     results, _ = run(env="rlexp.gym:rlexp/MountainCar-v0", runs=1)
     assert all((out / config).parent == out for config in results.summary.config)
 
@@ -194,3 +183,236 @@ def test_a_newer_format_is_refused_by_name(run, out):
     for attempt in (run, lambda: rlexp.load(out)):
         with pytest.raises(rlexp.InputError, match="results format 99"):
             attempt()
+
+
+def convert_line_ends(folder):
+    for path in folder.rglob("*"):
+        if path.is_file() and path.suffix != ".npz":
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_converted_line_ends_change_nothing(run, out):
+    before, _ = run()
+    curves = before.curves
+    convert_line_ends(out)
+    pd.testing.assert_frame_equal(rlexp.load(out).curves, curves)
+    assert run(runs=4)[1] == 2
+    assert not (out / "kept").exists()
+
+
+@pytest.mark.filterwarnings("error")
+def test_without_weights_all_else_is_as_before_and_a_run_restores_them(run, out):
+    before, _ = run(evaluate=1)
+    whole, curves = run_files(out), before.curves
+    greedy = [before.arrays(0, number)["greedy_steps"] for number in range(3)]
+    for path in out.glob("*/*.npz"):
+        path.unlink()
+    shared = rlexp.load(out)
+    pd.testing.assert_frame_equal(shared.summary, before.summary)
+    pd.testing.assert_frame_equal(shared.curves, curves)
+    np.testing.assert_array_equal(greedy_scores(shared.stored, shared.stored.records[0]), greedy)
+    assert shared.notes == before.notes
+    with pytest.raises(rlexp.InputError, match=r"run_0000\.npz is missing; running the spec"):
+        shared.policy([0, 0], 0)
+    assert run(evaluate=1)[1] == 6
+    assert run_files(out) == whole
+
+
+def test_an_annotated_run_is_read_named_and_left_alone(run, out):
+    curves = run()[0].curves
+    path = next(out.glob("*/run_0001.csv"))
+    frame = pd.read_csv(path, dtype={"return": float})
+    frame.assign(remark='odd, "very"\nodd').to_csv(path, encoding="utf-8-sig")
+    annotated = path.read_bytes()
+    results, computed = run()
+    assert (computed, path.read_bytes()) == (0, annotated)
+    assert str(path) in results.notes[0]
+    pd.testing.assert_frame_equal(results.curves, curves)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content[:-9],
+        lambda content: content[: content.rindex(b"\n", 0, -1) + 1],
+        lambda content: content.replace(b"60", b"50", 1),
+        lambda content: b"\xff\x00",
+    ],
+    ids=["mid-row", "between rows", "a number", "not text"],
+)
+def test_a_changed_run_is_left_out_then_kept_and_redone(run, out, damage):
+    run()
+    whole, victim = run_files(out), next(out.glob("*/run_0001.csv"))
+    for name in ("run_0001.csv", "run_0001-2.csv"):
+        victim.write_bytes(damaged := damage(victim.read_bytes()))
+        with pytest.warns(UserWarning) as warned:
+            results = rlexp.load(out)
+        assert "5 of 6 runs" in str(warned[0].message)
+        assert str(victim) in str(warned[1].message)
+        assert (sorted(results.summary.runs), len(results.curves)) == ([2, 3], 20)
+        with pytest.warns(UserWarning, match=f"moved to .*{name}"):
+            assert run()[1] == 1
+        assert (out / "kept" / victim.parent.name / name).read_bytes() == damaged
+        assert run_files(out) == whole
+
+
+def test_damaged_weights_give_a_clear_error_and_are_redone(run, out):
+    results, _ = run({"alpha": 0.1})
+    whole, victim = run_files(out), next(out.glob("*/run_0000.npz"))
+    content = bytearray(victim.read_bytes())
+    content[5000] ^= 1
+    victim.write_bytes(content)
+    with pytest.raises(rlexp.InputError, match=r"run_0000\.npz is damaged"):
+        results.weights()
+    with pytest.warns(UserWarning, match="run_0000.npz"):
+        assert run({"alpha": 0.1})[1] == 1
+    assert run_files(out) == whole
+
+
+@pytest.mark.parametrize("number", [1, 3], ids=["over a run", "after the last run"])
+def test_files_of_another_configuration_are_noticed(run, out, tmp_path, number):
+    spec = {"agent": {"name": "sarsa", "alpha": 0.1}, "max_episode_steps": [20, 30], "runs": 4}
+    first, second = run(**spec | {"runs": 3})[0].summary.config
+    clean = rlexp.run(SPEC | spec, out=tmp_path / "clean", workers=1)
+    for path in (clean.path / first).glob(f"run_000{number}.*"):
+        shutil.copy(path, out / second)
+    with pytest.warns(UserWarning) as warned:
+        rlexp.load(out, all=True)
+    assert str(out / second / f"run_000{number}.csv") in str(warned[-1].message)
+    with pytest.warns(UserWarning, match="moved to"):
+        run(**spec)
+    assert run_files(out) == run_files(clean.path)
+
+
+def test_an_edited_summary_is_kept_and_an_unedited_one_is_replaced(run, out):
+    run()
+    run(runs=2)
+    assert not (out / "kept").exists()
+    mine = (out / "summary.csv").read_text() + "my remark\n"
+    (out / "summary.csv").write_text(mine)
+    with pytest.warns(UserWarning, match="summary.csv may hold your edits"):
+        run(runs=2)
+    assert (out / "kept/summary.csv").read_text() == mine
+    assert len(pd.read_csv(out / "summary.csv")) == 2
+
+
+def test_reports_from_before_a_change_are_named(run, out):
+    run()
+    for name in ("report.html", "tables/ranking.tex"):
+        Folder(out).publish(out / name, b"old")
+    os.utime(out / "report.html", (earlier := time.time() - 5, earlier))
+    os.utime(out / "tables/ranking.tex", (earlier, earlier))
+    os.utime(out / "experiment.json", (earlier - 5, earlier - 5))
+    assert "Out of date" not in str(run()[0].notes)
+    assert "report.html, ranking.tex" in run(seed=1)[0].notes[-1]
+
+
+def test_a_confirmation_outlasts_a_command_that_lacks_its_winner(run, out):
+    confirmed = rlexp.sweep(
+        SPEC | {"env": "cliff_walking"}, confirm=2, out=out, workers=1
+    ).confirmed
+    assert len(confirmed) == 1
+    assert run()[0].confirmed.empty
+    pd.testing.assert_frame_equal(run(env="cliff_walking")[0].confirmed, confirmed)
+    (out / "experiment.json").unlink()
+    with pytest.warns(UserWarning, match="has no experiment.json"):
+        assert [*rlexp.load(out).confirmed["mean"]] == [*confirmed["mean"]]
+
+
+def test_each_run_keeps_the_versions_that_made_it(run, out, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setitem(installed_versions(), "numpy", "1.0")
+        run(runs=2)
+    run()
+    results = rlexp.load(out)
+    assert [*results.versions.numpy] == ["1.0", "1.0", np.__version__] * 2
+    assert f"numpy 1.0 and {np.__version__}" in results.notes[0]
+
+
+def without_each_key(value):
+    for key, item in value.items() if isinstance(value, dict) else ():
+        yield {other: kept for other, kept in value.items() if other != key}
+        yield from (value | {key: less} for less in without_each_key(item))
+    if isinstance(value, list) and value:
+        yield from ([less, *value[1:]] for less in without_each_key(value[0]))
+
+
+@pytest.mark.filterwarnings("ignore::rlexp.core.errors.RlexpWarning", "ignore:Unfinished|Left out")
+@pytest.mark.parametrize("name", ["experiment.json", "*/config.json"])
+def test_any_missing_key_is_mended(run, out, name):
+    results, _ = run({"alpha": 0.1}, runs=1)
+    path = next(out.glob(name))
+    for damaged in [*without_each_key(json.loads(path.read_bytes())), [], None]:
+        path.write_text(json.dumps(damaged))
+        opened = rlexp.load(out, all=True)
+        assert opened.stored.records[0].as_json() == results.stored.records[0].as_json()
+        assert opened.notes == results.notes or (
+            name != "experiment.json" and "Left out" in opened.notes[1]
+        )
+    assert run({"alpha": 0.1}, runs=1)[1] == 0
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Names of files that cannot be replaced or removed, as on Windows, and for how many tries."""
+    tries = {}
+
+    def refusing(change):
+        def attempt(*paths):
+            for name in {Path(path).name for path in paths} & tries.keys():
+                tries[name] -= 1
+                if tries[name] >= 0:
+                    raise PermissionError(errno.EACCES, "Access is denied")
+            change(*paths)
+
+        return attempt
+
+    for name in ("replace", "rename", "remove"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    monkeypatch.setattr("rlexp.results.folder.RETRY_SECONDS", [0] * 5)
+    return tries
+
+
+def test_a_file_that_is_held_stops_no_run(run, out, held):
+    run(runs=1)
+    held |= {"summary.csv": 1000, "run_0002.csv": 3}
+    with pytest.warns(UserWarning, match="summary.csv is out of date.*close any program"):
+        assert [*run()[0].summary.runs] == [3, 3]
+    held.clear()
+    assert run()[1] == 0
+    assert [*pd.read_csv(out / "summary.csv").runs] == [3, 3]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs flock")
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK])
+def test_a_disk_without_locks(run, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    with pytest.warns(UserWarning, match="lock"):
+        assert (run()[1], run(runs=4)[1]) == (6, 2)
+
+
+def test_only_large_weights_that_are_mostly_untouched_are_compressed(run, out):
+    small = run({"alpha": 0.1}, runs=1)[0]
+    large = run({"alpha": 0.1, "init": 1}, runs=1, env="acrobot")[0]
+    shares = [
+        next((out / one.summary.config[0]).glob("*.npz")).stat().st_size / one.weights().nbytes
+        for one in (small, large)
+    ]
+    assert shares[0] > 1 and shares[1] < 0.1
+
+
+def test_a_note_is_said_once_for_all_configurations(run):
+    said = run({"alpha": [0.01, 0.02, 0.03, 0.04]}, max_episode_steps=[20, 30])[0].notes
+    assert said[0] == (
+        "Each configuration: 100% of its episodes were truncated (max_episode_steps is 20 to 30)."
+    )
+    said = run({"alpha": [0.01, 0.5, 1]}, episodes=1, max_episode_steps=2)[0].notes
+    assert said[0].startswith("Each of 2 configurations (alpha 0.5; alpha 1): each update moves")
+    assert said[0].endswith(
+        "4 to 8 times its error, since 8 tilings add up. Did you mean alpha 0.5/8, 1/8?"
+    )
+    assert len(said) == 2
