@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from rlexp import __version__
+from rlexp.cli import completion
 
 app = typer.Typer(
-    add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -17,18 +17,27 @@ app = typer.Typer(
 )
 
 
-def option(help: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+def option(help: str, *names: str, metavar: str | None = None, **more: Any) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=False, **more)
 
 
-SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bundled spec's name.")]
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="An experiment, or a folder of them.")]
+def argument(metavar: str, help: str, offer: Any = None) -> Any:
+    return typer.Argument(metavar=metavar, help=help, autocompletion=offer)
+
+
+SpecName = Annotated[str, argument("SPEC", "A file, or a bundled spec's name.", completion.specs)]
+Folder = Annotated[Path, argument("DIR", "An experiment, or a folder of them.")]
 Out = Annotated[
     Path | None, option("The experiment's folder; default: results/<name>.", metavar="DIR")
 ]
 Set = Annotated[
     list[str] | None,
-    option("Override a key, as in agent.epsilon=0,0.1. Repeatable.", "--set", metavar="KEY=VALUE"),
+    option(
+        "Override a key, as in agent.epsilon=0,0.1. Repeatable.",
+        "--set",
+        metavar="KEY=VALUE",
+        autocompletion=completion.keys,
+    ),
 ]
 Runs = Annotated[str | None, option("Runs of each configuration.", metavar="N")]
 Episodes = Annotated[str | None, option("Each run's budget, in episodes.", metavar="N")]
@@ -44,11 +53,17 @@ Where = Annotated[
     list[str] | None,
     option("Keep only these, as in agent.name=sarsa. Repeatable.", metavar="KEY=VALUE"),
 ]
+Plugins = Annotated[
+    list[str] | None, option("Include this plugin's parts.", "--plugin", metavar="FILE")
+]
 
 
 class By(StrEnum):
     mean = "mean"
     final = "final"
+
+
+Ranking = Annotated[By, option("Rank by the whole run (default), or its last tenth.")]
 
 
 class Format(StrEnum):
@@ -118,7 +133,7 @@ def sweep(
         str | None,
         option("Step sizes: 0.1/8,0.2/8, or from:to:count, log-spaced.", metavar="VALUES"),
     ] = None,
-    by: Annotated[By, option("Rank by the whole run (default), or its last tenth.")] = By.mean,
+    by: Ranking = By.mean,
     extend: Annotated[
         bool, option("Widen the range until the best is inside.", "--extend")
     ] = False,
@@ -200,20 +215,20 @@ def solve(
 
 
 @app.command()
-def check(spec: SpecName) -> None:
+def check(spec: SpecName, assignments: Set = None) -> None:
     """Try a spec's plugins for wrong shapes, and for runs that leak into each other."""
-    from rlexp.api.running import check
+    from rlexp.experiment.checking import check_spec
+    from rlexp.spec.load import load_spec
+    from rlexp.spec.overrides import parse_assignment
 
-    check(spec)
+    check_spec(load_spec(spec, [*map(parse_assignment, assignments or [])], to_tune=True))
     print("No fault found.")
 
 
 @app.command("list")
 def list_parts(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A part or a spec.")] = None,
-    plugins: Annotated[
-        list[str] | None, option("Include this plugin's parts.", "--plugin", metavar="FILE")
-    ] = None,
+    name: Annotated[str | None, argument("[NAME]", "A part or a spec.", completion.names)] = None,
+    plugins: Plugins = None,
 ) -> None:
     """List the agents, environments, features and bundled specs, or describe one."""
     from rlexp.cli.listing import show
@@ -222,8 +237,16 @@ def list_parts(
 
 
 @app.command()
-def init(name: Annotated[str, typer.Argument(metavar="NAME", help="A bundled spec.")]) -> None:
+def init(name: Annotated[str, argument("NAME", "A bundled spec.", completion.bundled)]) -> None:
     """Copy a bundled spec into the current folder, to edit."""
     from rlexp.cli.listing import copy_spec
 
     copy_spec(name)
+
+
+@app.command()
+def schema(plugins: Plugins = None) -> None:
+    """Print a JSON Schema of specs, with which an editor can check and complete them."""
+    from rlexp.cli.listing import print_schema
+
+    print_schema(plugins or [])

@@ -1,5 +1,6 @@
-"""`rlexp list` and `rlexp init`."""
+"""`rlexp list`, `rlexp init` and `rlexp schema`."""
 
+import json
 from pathlib import Path
 
 import yaml
@@ -13,10 +14,20 @@ from rlexp.results.folder import reporting_disk_errors
 from rlexp.spec import spelling
 from rlexp.spec.bundled import bundled_specs
 from rlexp.spec.reference import COLUMNS, about, parameter_rows, sections
+from rlexp.spec.schema import schema
+
+
+def _catalogue(plugins: list[str]) -> Catalogue:
+    return catalogue(tuple(find_plugin(plugin, Path()) for plugin in plugins))
+
+
+def print_schema(plugins: list[str]) -> None:
+    for line in json.dumps(schema(_catalogue(plugins)), indent=1).splitlines():
+        say(line)
 
 
 def show(name: str | None, plugins: list[str]) -> None:
-    parts = catalogue(tuple(find_plugin(plugin, Path()) for plugin in plugins))
+    parts = _catalogue(plugins)
     if name is None:
         _show_all(parts)
         return
