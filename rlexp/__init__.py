@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.running": ("run", "sweep", "load", "check"),
+    "api.running": ("run", "sweep", "tune", "load", "check"),
     "api.reporting": ("compare", "report"),
     "api.solving": ("solve",),
     "api.results": ("Results",),
@@ -50,6 +50,7 @@ __all__ = [
     "run",
     "solve",
     "sweep",
+    "tune",
 ]
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ if TYPE_CHECKING:
     from rlexp.agents.rules.base import Step
     from rlexp.api.reporting import compare, report
     from rlexp.api.results import Results
-    from rlexp.api.running import check, load, run, sweep
+    from rlexp.api.running import check, load, run, sweep, tune
     from rlexp.api.solving import solve
     from rlexp.core.arrays import Floats
     from rlexp.core.errors import InputError, RunError

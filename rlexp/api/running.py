@@ -10,7 +10,7 @@ from rlexp.analysis.notes import incomplete
 from rlexp.analysis.summary import By
 from rlexp.api.results import Results
 from rlexp.core.errors import InputError
-from rlexp.experiment import tuning
+from rlexp.experiment import search, tuning
 from rlexp.experiment.checking import check_spec
 from rlexp.experiment.runner import session
 from rlexp.results.folder import default_folder
@@ -51,6 +51,26 @@ def sweep(
         return Results(tuning.sweep(running, loaded, by, extend, confirm))
 
 
+def tune(
+    spec: Source,
+    *,
+    trials: int = search.TRIALS,
+    by: By = "mean",
+    confirm: int | None = None,
+    out: Place | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+) -> Results:
+    """Search every range that has no `num`, as `rlexp tune` does.
+
+    The results are each method's winner on `confirm` fresh seeds, by default as many as the spec's
+    `runs`. `Results.trials` has all that was tried.
+    """
+    plan = search.Plan(load_spec(spec, to_tune=True), trials, by, confirm)
+    with session(_folder(out, plan.spec.name), workers, scheduler) as running:
+        return Results(search.tune(running, plan))
+
+
 def load(folder: Place, *, all: bool = False, where: Mapping[str, Any] | None = None) -> Results:
     """The latest command's configurations or, with `all`, every stored one.
 
@@ -68,7 +88,7 @@ def check(spec: Source) -> None:
     """Try a spec's plugins on short runs. Raises `InputError` on a wrong shape, or if a run
     changes with its batch. Nothing is written.
     """
-    check_spec(load_spec(spec))
+    check_spec(load_spec(spec, to_tune=True))
 
 
 def _folder(given: Place | None, name: str) -> Path:

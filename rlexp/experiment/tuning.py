@@ -31,10 +31,14 @@ def _scaled(entry: Entry, factors: Iterable[float]) -> Iterator[Entry]:
             yield entry.scaled(ALPHA, factor)
 
 
-def _within_limits(entries: list[Entry]) -> list[Entry]:
-    if len(entries) > limits.CONFIGURATIONS or sum(entry.runs for entry in entries) > limits.RUNS:
+def check_size(configurations: int, runs: int) -> None:
+    if configurations > limits.CONFIGURATIONS or runs > limits.RUNS:
         limit = f"{limits.CONFIGURATIONS:,} configurations or {limits.RUNS:,} runs"
-        raise InputError(f"with these added runs, the sweep would pass the limit of {limit}")
+        raise InputError(f"with these added runs, the command would pass the limit of {limit}")
+
+
+def _within_limits(entries: list[Entry]) -> list[Entry]:
+    check_size(len(entries), sum(entry.runs for entry in entries))
     return entries
 
 
@@ -53,7 +57,7 @@ def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | Non
         families = {
             _family(entry): entry for entry in spec.entries if "alpha" in entry.config.agent
         }
-        _within_limits([_on_fresh_seeds(entry, confirm) for entry in families.values()])
+        _within_limits([on_fresh_seeds(entry, confirm) for entry in families.values()])
     stored = session.run(spec)
     for _ in range(MOST_EXTENSIONS if extend else 0):
         entries = {entry.config.name: entry for entry in spec.entries}
@@ -67,10 +71,10 @@ def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | Non
         return stored
     entries = {entry.config.name: entry for entry in spec.entries}
     winners = [tuning.best.record.config for tuning in tunings(stored, by) if tuning.best]
-    repeats = [_on_fresh_seeds(entries[winner], confirm) for winner in winners]
+    repeats = [on_fresh_seeds(entries[winner], confirm) for winner in winners]
     return session.run(spec, list(zip(winners, repeats, strict=True)))
 
 
-def _on_fresh_seeds(entry: Entry, runs: int) -> Entry:
+def on_fresh_seeds(entry: Entry, runs: int) -> Entry:
     config = replace(entry.config, seed=entry.config.seed + FRESH_SEEDS)
     return replace(entry, config=config, runs=runs, written=entry.written | {"seed": "fresh"})

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from rlexp.core.budget import Count
 from rlexp.core.parts import Settings
+from rlexp.spec import spelling
 from rlexp.spec.entries import Entry
 
 PARTS = ("env", "features", "agent")
@@ -68,6 +69,16 @@ class Record:
         value = self.label if key == "label" else self.flat.get(key)
         return json.dumps(value) if isinstance(value, list | dict) else value
 
+    @cached_property
+    def multiples(self) -> dict[str, spelling.Multiple]:
+        """The settings that were written as multiples of others, as in `beta: 4*alpha`."""
+        found = {key: spelling.multiple(text, {"tilings": 1}) for key, text in self.written.items()}
+        return {key: multiple for key, multiple in found.items() if multiple}
+
+    def choice(self, key: str) -> Any:
+        """What was chosen for a key: its multiple if it has one, since the product follows."""
+        return self.multiples.get(key) or self.cell(key)
+
     def shown(self, key: str) -> str:
         """The setting as the user wrote it, cut short if it is a table."""
         value = self.cell(key)
@@ -88,7 +99,8 @@ class Record:
     def apart_from(self, *keys: str) -> str:
         """Equal for records that differ in these keys, and in onlookers, at most."""
         ignored = {*keys, *ONLOOKERS}
-        return json.dumps({k: v for k, v in self.flat.items() if k not in ignored}, sort_keys=True)
+        chosen = self.flat | self.multiples
+        return json.dumps({k: v for k, v in chosen.items() if k not in ignored}, sort_keys=True)
 
     @cached_property
     def question(self) -> str:
@@ -116,7 +128,7 @@ def varying_keys(records: Sequence[Record]) -> list[str]:
         key
         for key in dict.fromkeys(key for record in records for key in record.flat)
         if key in given or key.startswith("env.kwargs.")
-        if len({record.cell(key) for record in records}) > 1
+        if len({record.choice(key) for record in records}) > 1
     ]
     if {"episodes", "steps"} <= {record.budget.unit for record in records}:
         keys += [key for key in ("episodes", "steps") if key not in keys]

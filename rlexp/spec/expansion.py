@@ -53,6 +53,9 @@ class Expansion:
                 break
             with self._collecting():
                 entry = self._entry(draft)
+                for key, span in entry.ranges.items():
+                    for end in span.bounds:
+                        entry.varied({key: span.exactly(end)})
                 twins.setdefault((entry.config.name, *entry.ranges.items()), []).append(entry)
         return [self._merged(same) for same in twins.values()]
 
@@ -75,7 +78,7 @@ class Expansion:
         again = Expansion(self.root, self.folder, self.plugins, [], self.to_run)
         if drafts := list(again._drafts(layer)):
             return self._entry(drafts[0])
-        raise InputError("\n".join(again.errors))
+        raise Refusal("\n".join(again.errors))
 
     def _layers(self, cases: Node | None, overrides: Node) -> Iterator[Layer]:
         where = self.root.where

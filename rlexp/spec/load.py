@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from types import NoneType
 from typing import Any
 
 import yaml
@@ -21,6 +20,7 @@ from rlexp.spec.options import HEADING
 from rlexp.spec.overrides import Override, override_layer
 from rlexp.spec.sweeps import Sweeper
 from rlexp.spec.tree import Keys, Node, from_python, from_yaml
+from rlexp.spec.writing import to_yaml
 
 Source = str | Path | Mapping[str, Any]
 MOST_ERRORS = 30
@@ -102,15 +102,4 @@ def _text(content: bytes | None, root: Node) -> str:
     if content:
         encoding = yaml.reader.Reader(content).encoding
         return content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
-    style: dict[str, Any] = {"default_flow_style": None, "sort_keys": False, "allow_unicode": True}
-    return str(yaml.dump(_plain(root), Dumper=yaml.CSafeDumper, **style))
-
-
-def _plain(node: Node) -> Any:
-    if isinstance(node.value, dict):
-        return {spelling.storable(key): _plain(item) for key, item in node.value.items()}
-    if isinstance(node.value, list):
-        return [_plain(item) for item in node.value]
-    if type(node.value) in (bool, int, float, NoneType):
-        return node.value
-    return spelling.storable(node.value)
+    return to_yaml(root)

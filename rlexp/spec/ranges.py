@@ -42,12 +42,18 @@ class Range:
                 (first, last), unit = (spelling.number(end, variables) for end in ends), ""
         except ValueError as error:
             raise Fault(node, str(error)) from None
+        if count is None and whole and not unit and (first % 1 or last % 1):
+            raise Fault(node, "the ends must be whole numbers")
         if scale == "log" and min(first, last) <= 0:
             raise Fault(node, "both ends of a log range must be above 0")
         if count is None and first == last:
             raise Fault(node, "the ends of a range must differ")
         example, whole = str(ends[0]).strip(), whole and not unit
         return cls(first, last, unit, scale == "log", whole, example, node.where), count
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return min(self.first, self.last), max(self.first, self.last)
 
     def spread(self, count: int) -> list[Node]:
         if not 2 <= count <= limits.CONFIGURATIONS:
@@ -71,6 +77,29 @@ class Range:
         if is_fraction and math.frexp(point)[0] == 0.5:
             shown = f"1/{1 / point:.0f}"
         return Node(exact, self.where, shown=shown)
+
+    def exactly(self, point: float) -> Node:
+        """A value that is shown with all of its digits."""
+        return Node(point if self.whole else f"{point:.{DIGITS}g}{self.unit}", self.where, True)
+
+    def rounded(self, point: float) -> float:
+        """To as few digits as tell apart a few hundred places in the range."""
+        low, high = self.bounds
+        if self.whole:
+            return round(point)
+        width = point * math.log(high / low) if self.log else high - low
+        return min(max(round(point, -math.floor(math.log10(width / 200))), low), high)
+
+    def share(self, point: float) -> float:
+        """How far a point is from the lower end to the upper, from 0 to 1."""
+        low, high, at = map(math.log if self.log else float, (*self.bounds, point))
+        return (at - low) / (high - low)
+
+    def beyond(self, upward: bool) -> float:
+        """A point just outside one end."""
+        low, high = self.bounds
+        end, sign = (high, 1) if upward else (low, -1)
+        return end + sign * (1 if self.whole else (end if self.log else high - low) / 1000)
 
     def _point(self, step: int, steps: int) -> float:
         """In base 2 and in Python's own arithmetic, so that powers of two come out exact."""

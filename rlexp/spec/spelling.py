@@ -105,9 +105,8 @@ def _evaluate(text: str, variables: Variables) -> float:
 def multiple(value: Any, variables: Variables) -> Multiple | None:
     """`alpha/2` as 0.5 and `alpha`. None unless it is a number times one unknown name."""
     text = tidy(value).lower() if isinstance(value, str) else ""
-    names = [name for name in re.findall(r"\b[a-z_]\w*", text) if name not in variables]
     with suppress(ValueError):
-        (name,) = names
+        (name,) = (name for name in re.findall(r"\b[a-z_]\w*", text) if name not in variables)
         once, twice = (number(text, {**variables, name: x}) for x in (1, 2))
         if twice == 2 * once:
             return Multiple(once, name)

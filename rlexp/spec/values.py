@@ -90,7 +90,7 @@ class Reader:
                 for key, item in value.items()
             }
         if hint in (Any, type(value)) and hint not in (int, float, str):
-            return _untyped(node)
+            return untyped(node)
         try:
             return self._scalar(node, hint)
         except ValueError as error:
@@ -114,7 +114,7 @@ class Reader:
             if (choice := spelling.match(value, choices)) is not None:
                 return choice
         wanted = " or ".join(map(str, choices)) or NOUNS.get(get_origin(hint) or hint, hint)
-        raise Fault(node, f"must be {wanted}, not {spelling.quoted(_untyped(node))}")
+        raise Fault(node, f"must be {wanted}, not {spelling.quoted(untyped(node))}")
 
 
 def _fitting_member(node: Node, hint: Any) -> Any:
@@ -132,13 +132,13 @@ def _fitting_member(node: Node, hint: Any) -> Any:
     return options[0]
 
 
-def _untyped(node: Node) -> Any:
+def untyped(node: Node) -> Any:
     """A value of no declared type, such as one of an environment's `kwargs`."""
     value = node.value
     if isinstance(value, dict):
-        return {key: _untyped(item) for key, item in value.items()}
+        return {key: untyped(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_untyped(item) for item in value]
+        return [untyped(item) for item in value]
     if not isinstance(value, str | int | float | NoneType):
         raise Fault(node, f"a {type(value).__name__} cannot be stored; use numbers, text and lists")
     if not node.bare or not isinstance(value, str):

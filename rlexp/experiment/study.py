@@ -1,0 +1,138 @@
+"""One method's search: Optuna proposes the trials, and the best of them earn more runs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+import optuna
+from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
+
+from rlexp.analysis.summary import By, Summary
+from rlexp.core.errors import InputError
+from rlexp.results.searches import Axis, Search, Trial
+from rlexp.spec.entries import Entry
+from rlexp.spec.ranges import Range
+
+EDGE = 0.1  # the share of a range, at each end, in which a winner counts as lying at the edge
+
+
+@dataclass
+class _Asked:
+    point: list[float]
+    entry: Entry | None  # None where the settings do not go together
+
+
+class Study:
+    """Everything that it asks for follows from the seed and the scores so far. So a search that
+    is given again makes the same requests, and finds the runs that it has already made.
+    """
+
+    def __init__(self, method: Entry, by: By) -> None:
+        self.method, self.by, self.ranges = method, by, method.ranges
+        self.asked: list[_Asked] = []
+        self.told = 0
+        self.summaries: dict[str, Summary] = {}  # by folder, over all of its runs so far
+        sampler = optuna.samplers.TPESampler(
+            seed=method.config.seed % 2**32, multivariate=True, constant_liar=True
+        )
+        with _quietly():
+            self.study = optuna.create_study(sampler=sampler, direction="minimize")
+
+    def ask(self, count: int, runs: int) -> list[Entry]:
+        """New trials, with so many runs each."""
+        space = {key: _distribution(span) for key, span in self.ranges.items()}
+        for _ in range(count):
+            proposed = self.study.ask(space).params
+            point = [span.rounded(proposed[key]) for key, span in self.ranges.items()]
+            self.asked.append(_Asked(point, self._entry_at(point)))
+        return [replace(new.entry, runs=runs) for new in self.asked[self.told :] if new.entry]
+
+    def tell(self) -> None:
+        """Optuna would pass over a failed trial, so one without a score is told as the worst."""
+        with _quietly():
+            for number in range(self.told, len(self.asked)):
+                self.study.tell(number, self._loss(self.asked[number].entry))
+        self.told = len(self.asked)
+
+    def promoted(self, count: int, runs: int) -> list[Entry]:
+        """Those of the best trials that have fewer than so many runs, with that many."""
+        best = [entry for entry in self._ranking() if self._loss(entry) < math.inf][:count]
+        return [replace(e, runs=runs) for e in best if self.summaries[e.config.name].runs < runs]
+
+    @property
+    def best(self) -> Entry:
+        if ranking := self._ranking():
+            return ranking[0]
+        raise InputError(f"no trial's values of {', '.join(self.ranges)} go together")
+
+    @property
+    def has_winner(self) -> bool:
+        return self._loss(self.best) < math.inf
+
+    def described(self, method: str, config: str) -> Search:
+        axes = [Axis(key, *span.bounds, span.unit, span.log) for key, span in self.ranges.items()]
+        best = self.best
+        winner = next(n for n, asked in enumerate(self.asked) if asked.entry is best)
+        trials = [self._trial(asked) for asked in self.asked]
+        if not self.has_winner:
+            return Search(method, config, self.by, axes, trials, None, [])
+        edges = list(self._edges(self.asked[winner].point))
+        return Search(method, config, self.by, axes, trials, winner, edges)
+
+    def _entry_at(self, point: Sequence[float]) -> Entry | None:
+        pairs = zip(self.ranges.items(), point, strict=True)
+        with suppress(InputError):
+            return self.method.varied({key: span.exactly(at) for (key, span), at in pairs})
+        return None
+
+    def _loss(self, entry: Entry | None) -> float:
+        scores = self.summaries[entry.config.name].scores[self.by] if entry else None
+        if scores is None or not math.isfinite(mean := float(scores.mean())):
+            return math.inf
+        return -mean if self.method.maximize else mean
+
+    def _ranking(self) -> list[Entry]:
+        """A score from fewer runs is luckier, so it never beats one from more."""
+
+        def place(entry: Entry) -> tuple[bool, float, float]:
+            summary, loss = self.summaries[entry.config.name], self._loss(entry)
+            failed = loss == math.inf
+            return failed, summary.diverged / summary.runs if failed else -summary.runs, loss
+
+        distinct = {one.entry.config.name: one.entry for one in self.asked[::-1] if one.entry}
+        return sorted(distinct.values(), key=place)
+
+    def _trial(self, asked: _Asked) -> Trial:
+        if not asked.entry:
+            return Trial(asked.point, None, 0, 0, None)
+        name, loss = asked.entry.config.name, self._loss(asked.entry)
+        score = None if loss == math.inf else -loss if self.method.maximize else loss
+        summary = self.summaries[name]
+        return Trial(asked.point, name, summary.runs, summary.diverged, score)
+
+    def _edges(self, point: list[float]) -> Iterator[str]:
+        """An end that the key's own limits set, such as an epsilon of 0, hides nothing."""
+        for place, (key, span) in enumerate(self.ranges.items()):
+            share = span.share(point[place])
+            if not EDGE < share < 1 - EDGE:
+                beyond = span.beyond(upward=share > 0.5)
+                if self._entry_at([*point[:place], beyond, *point[place + 1 :]]):
+                    yield key
+
+
+def _distribution(span: Range) -> BaseDistribution:
+    low, high = span.bounds
+    if span.whole:
+        return IntDistribution(round(low), round(high), log=span.log)
+    return FloatDistribution(low, high, log=span.log)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    before = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(before)
