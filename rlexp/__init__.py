@@ -13,7 +13,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api.running": ("run", "sweep", "tune", "load", "check"),
-    "api.reporting": ("compare", "report"),
+    "api.reporting": ("aggregate", "compare", "report"),
     "api.solving": ("solve",),
     "api.results": ("Results",),
     "core.errors": ("InputError", "RunError"),
@@ -41,6 +41,7 @@ __all__ = [
     "Space",
     "SparseFeatures",
     "Step",
+    "aggregate",
     "check",
     "compare",
     "load",
@@ -57,7 +58,7 @@ if TYPE_CHECKING:
     from rlexp.agents.control import Control
     from rlexp.agents.prediction import Prediction
     from rlexp.agents.rules.base import Step
-    from rlexp.api.reporting import compare, report
+    from rlexp.api.reporting import aggregate, compare, report
     from rlexp.api.results import Results
     from rlexp.api.running import check, load, run, sweep, tune
     from rlexp.api.solving import solve

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from rlexp.results.stored import Stored
 
 ALL_PAIRS = 4  # among up to so many methods; among more, the leader meets the others
 MOST_RANKS = 16  # that take part in comparisons
+T = TypeVar("T")
 
 Verdict = Literal["better", "worse", "not distinguishable", "identical", "untested"]
 
@@ -60,7 +61,7 @@ def rankings(stored: Stored) -> list[Ranking]:
     """
     orders = [(one, by, one.ranking(by)) for one in comparables(stored) for by in get_args(By)]
     family = sum(group.possible_pairs(by) for group, by, _ in orders)
-    tests = [[(*pair, _difference(*pair, by)) for pair in _pairs(order)] for _, by, order in orders]
+    tests = [[(*pair, _difference(*pair, by)) for pair in pairs(order)] for _, by, order in orders]
     adjusted = holm([difference.p for some in tests for *_, difference in some], family)
     level = LEVEL / max(family - int((adjusted <= LEVEL).sum()), 1)
     p_holm = iter(adjusted.tolist())
@@ -70,7 +71,7 @@ def rankings(stored: Stored) -> list[Ranking]:
     ]
 
 
-def _pairs(order: list[Summary]) -> list[tuple[Summary, Summary]]:
+def pairs(order: list[T]) -> list[tuple[T, T]]:
     if len(order) <= ALL_PAIRS:
         return list(combinations(order, 2))
     return [(order[0], other) for other in order[1:MOST_RANKS]]

@@ -31,15 +31,22 @@ def bootstrap_interval(samples: Floats) -> tuple[Floats, Floats, Floats]:
     but copies every curve for every resample.
     """
     runs, random = len(samples), np.random.default_rng(0)
-    means = []
     with np.errstate(all="ignore"):
-        for _ in range(RESAMPLES // 100):
-            drawn = random.integers(runs, size=(100, runs))
-            counts = np.array([np.bincount(row, minlength=runs) for row in drawn], float)
-            means.append(counts @ samples / runs)
-        tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
-        low, high = np.quantile(np.concatenate(means), tails, axis=0)
+        means = [
+            resampled_counts(random, runs, 100) @ samples / runs for _ in range(RESAMPLES // 100)
+        ]
+        low, high = percentile_interval(np.concatenate(means))
         return samples.mean(0), low, high
+
+
+def resampled_counts(random: np.random.Generator, runs: int, resamples: int) -> Floats:
+    """[resamples, runs]: how often each run is drawn."""
+    drawn = random.integers(runs, size=(resamples, runs)) + runs * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+
+
+def percentile_interval(resampled: Floats) -> Floats:
+    return np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
 
 
 def tolerance_interval(samples: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,6 @@
 """Who is ranked against whom, and at which setting."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +11,21 @@ from rlexp.analysis.summary import By, Summary, ranked, summarize
 from rlexp.results.records import Record, comparable, grouped, naming_keys, varying_keys
 from rlexp.results.stored import Stored
 
+NOT_QUANTITIES = ("seed", "numerics")
+
+
+def is_name(key: str) -> bool:
+    """Whether the key says which method this is, and not how it is set."""
+    return key == "label" or (key.endswith(".name") and not key.startswith("env."))
+
+
+def is_quantity(records: Sequence[Record], key: str) -> bool:
+    kinds = {type(record.flat.get(key)) for record in records} - {type(None)}
+    return bool(kinds) and kinds <= {int, float} and key not in NOT_QUANTITIES
+
 
 def identity(record: Record) -> Hashable:
-    return record.label, record.flat["agent.name"], record.flat["features.name"]
+    return record.label, *(value for key, value in record.flat.items() if is_name(key))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +82,71 @@ def methods(records: list[Record]) -> list[list[Record]]:
         if len(groups := grouped(records, tells_apart)) > 1:
             return [one for group in groups for one in grouped(group, lambda r: r.flat["seed"])]
     return [[record] for record in records]
+
+
+def by_axes(records: Iterable[Record]) -> list[list[Record]]:
+    """Groups that can be drawn on one pair of axes, though perhaps not ranked together."""
+    return grouped(records, lambda r: repr((r.settings["env"], r.budget, r.metric)))
+
+
+def keys_within(
+    tasks: Sequence[list[Record]], keys_of: Callable[[list[Record]], list[str]] = varying_keys
+) -> list[str]:
+    return list(dict.fromkeys(key for records in tasks for key in keys_of(records)))
+
+
+def method_keys(tasks: Sequence[list[Record]]) -> list[str]:
+    """The keys by which a method is known from task to task, by the rules of `methods`.
+
+    A key that changes only with the task, as the features often do, is not among them.
+    """
+
+    def telling(within: list[str]) -> list[str]:
+        names = list(filter(is_name, within))
+        settings = [key for key in within if key not in (ALPHA, "seed")]
+        return (names or settings or within or ["agent.name"]) + ["seed"] * (
+            "seed" in within and bool(names or settings)
+        )
+
+    keys = telling(keys_within(tasks, naming_keys))
+    if set.intersection(*({record.title(keys) for record in records} for records in tasks)):
+        return keys
+    unlabelled = [key for key in keys_within(tasks) if key != "label"]  # as in `Sarsa on Acrobot`
+    return telling(unlabelled) if any(map(is_name, unlabelled)) else keys
+
+
+def keys_between(groups: Sequence[list[Record]]) -> list[list[str]]:
+    """For each group, the keys that set it apart from the others: its label, if it has its own."""
+
+    def between(some: list[list[Record]]) -> list[str]:
+        return [
+            key
+            for key in varying_keys([record for group in some for record in group])
+            if all(len({record.cell(key) for record in group}) == 1 for group in some)
+        ]
+
+    labels = [{record.label for record in group} for group in groups]
+    if len(set.union(*labels) - {None}) == sum(map(len, labels)) == len(groups) > 1:
+        return [["label"]] * len(groups)
+    envs = [group[0].flat["env.name"] for group in groups]
+    keys = {
+        env: between([group for group in groups if group[0].flat["env.name"] == env])
+        for env in set(envs)
+    }
+    return [["env.name"] * (len(keys) > 1) + keys[env] for env in envs]
+
+
+def task_names(groups: Sequence[list[Record]]) -> list[str]:
+    """Short and distinct, such as `random_walk, states 19`."""
+    several = len({group[0].flat["env.name"] for group in groups}) > 1
+    names = [
+        group[0].title(keys if several else ["env.name", *keys])
+        for group, keys in zip(groups, keys_between(groups), strict=True)
+    ]
+    return [
+        f"{name}, {group[0].metric}" if names.count(name) > 1 else name
+        for name, group in zip(names, groups, strict=True)
+    ]
 
 
 def task_title(group: list[Record], varying: list[str]) -> str:

@@ -35,6 +35,11 @@ class Estimate(NamedTuple):
         decimals = max(1 - math.floor(math.log10(half_width)), 0)
         return f"{self.value:.{decimals}f} ± {half_width:.{decimals}f}"
 
+    def bracketed(self) -> str:
+        """For an interval that is not symmetric, on a scale of about 0 to 1."""
+        ends = "" if math.isnan(self.low) else f" [{self.low:z.3f}, {self.high:z.3f}]"
+        return f"{self.value:z.3f}{ends}"
+
 
 @dataclass(frozen=True, eq=False)
 class Summary:

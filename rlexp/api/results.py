@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -99,23 +100,37 @@ class Results:
             raise InputError("no configuration has a score")
         return winner.record.config
 
-    def plot(self, kind: str = "curves", **options: Any) -> "Figure":
-        """One figure, with the options of `rlexp plot`: `band`, `smooth`, `x`, `dims` and `run`.
+    def plot(
+        self, kind: str | None = None, *, out: str | PathLike[str] | None = None, **options: Any
+    ) -> "Figure":
+        """One figure, with the options of `rlexp plot`; `ax` draws it into your own axes.
 
-        Where a kind has several figures this is the first, and `figures` gives them all.
+        By default it is the learning curves, with a panel for each task. Where a kind has several
+        figures this is the first, and `figures` gives them all. `out` also saves it.
         """
-        from rlexp.plots.kinds import plots
+        from rlexp.plots import kinds
+        from rlexp.plots.destination import Destination
 
-        return plots(self.stored, Options.of(options), [kind])[0].draw()
+        stored, asked = self.stored, Options.of(options)
+        plot = kinds.plots(stored, asked, [kind or kinds.main_kind(stored)])[0]
+        figure = kinds.drawn(plot, asked)
+        if out is not None:
+            destination = Destination.of(stored, Path(out).expanduser(), "plots")
+            path = destination.figure(plot, "png")
+            destination.write(path, kinds.encoded(plot, figure, path.suffix[1:], asked))
+        return figure
 
     def figures(self, kind: str | None = None, **options: Any) -> dict[str, "Figure"]:
         """Every figure that fits, or all of one kind, by the name that its file would have."""
-        from rlexp.plots.kinds import plots
+        from rlexp.plots.kinds import drawn, plots
 
+        stored, asked = self.stored, Options.of(options)
+        if asked.ax is not None:
+            raise InputError("`ax` holds one figure; use `plot`")
         figures = {}
-        for plot in plots(self.stored, Options.of(options), [kind] if kind else None):
+        for plot in plots(stored, asked, [kind] if kind else None):
             with suppress(*(() if kind else [InputError])):
-                figures[plot.name] = plot.draw()
+                figures[plot.name] = drawn(plot, asked)
         return figures
 
     def arrays(self, config: ConfigName = None, run: int = 0) -> dict[str, Array]:
@@ -143,7 +158,7 @@ class Results:
         numbers. Action values have one more axis, the last, for the action.
         """
         record = self._record(config)
-        problem = build.problem(from_record(self.path, record))
+        problem = build.problem(from_record(self.stored.folder_of(record), record))
         observation, shape = problem.env.space.observations(states)
         weights = self.weights(record.config, run, snapshot)
         values: Floats = problem.tabulate(weights[None], observation)[0]

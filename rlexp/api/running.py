@@ -1,13 +1,14 @@
 """Running and loading experiments."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from rlexp.analysis.notes import incomplete
 from rlexp.analysis.summary import By
+from rlexp.analysis.together import together
 from rlexp.api.results import Results
 from rlexp.core.errors import InputError
 from rlexp.experiment import search, tuning
@@ -71,14 +72,20 @@ def tune(
         return Results(search.tune(running, plan))
 
 
-def load(folder: Place, *, all: bool = False, where: Mapping[str, Any] | None = None) -> Results:
+def load(
+    folder: Place | Sequence[Place], *, all: bool = False, where: Mapping[str, Any] | None = None
+) -> Results:
     """The latest command's configurations or, with `all`, every stored one.
 
     `where` keeps some of them, as in `{"agent.name": "sarsa"}`; a list allows several values.
+    A list of folders is loaded as one experiment.
     """
     if not isinstance(where or {}, Mapping):
         raise InputError('`where` must be a dict, such as {"agent.name": "sarsa"}')
-    stored = Stored.open(_folder(folder, ""), all, where)
+    if isinstance(folder, str | PathLike):
+        stored = Stored.open(_folder(folder, ""), all, where)
+    else:
+        stored = together([_folder(one, "") for one in folder], all, where or {})
     for note in incomplete(stored):
         warnings.warn(note, stacklevel=2)
     return Results(stored)

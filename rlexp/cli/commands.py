@@ -26,7 +26,7 @@ def argument(metavar: str, help: str, offer: Any = None) -> Any:
 
 
 SpecName = Annotated[str, argument("SPEC", "A file, or a bundled spec's name.", completion.specs)]
-Folder = Annotated[Path, argument("DIR", "An experiment, or a folder of them.")]
+Folders = Annotated[list[Path], argument("DIR...", "Experiments, or folders of them.")]
 Out = Annotated[
     Path | None, option("The experiment's folder; default: results/<name>.", metavar="DIR")
 ]
@@ -55,6 +55,11 @@ Where = Annotated[
 ]
 Plugins = Annotated[
     list[str] | None, option("Include this plugin's parts.", "--plugin", metavar="FILE")
+]
+Together = Annotated[bool, option("Treat the experiments as one; needs --out.", "--together")]
+Pick = Annotated[
+    str,
+    option("Pick each method's setting for each task (default), or once.", metavar="each|once"),
 ]
 
 
@@ -161,7 +166,7 @@ def sweep(
 
 @app.command()
 def plot(
-    folder: Folder,
+    folders: Folders,
     kinds: Annotated[
         list[str] | None,
         option("Only these, as in curves,heatmap. Repeatable.", "--kind", metavar="KIND"),
@@ -180,26 +185,59 @@ def plot(
     run: Annotated[
         int, typer.Option(help="The run whose values are drawn.", metavar="N", min=0)
     ] = 0,
+    pick: Pick = "each",
     every: All = False,
     where: Where = None,
+    together: Together = False,
+    out: Annotated[
+        Path | None, option("A folder, or one figure's file; default: DIR/plots.", metavar="PATH")
+    ] = None,
+    title: Annotated[str | None, option('The title; "" for none.', metavar="TEXT")] = None,
+    xlabel: Annotated[str | None, option("The x axis's label.", metavar="TEXT")] = None,
+    ylabel: Annotated[str | None, option("The y axis's label.", metavar="TEXT")] = None,
+    xlim: Annotated[str | None, option("Either end may be left out.", metavar="LOW,HIGH")] = None,
+    ylim: Annotated[str | None, option("Either end may be left out.", metavar="LOW,HIGH")] = None,
+    yscale: Annotated[str | None, option("linear, log or symlog.", metavar="SCALE")] = None,
+    legend: Annotated[
+        str | None,
+        option("right, below, above, none, best, or as in upper-left.", metavar="PLACE"),
+    ] = None,
+    note: Annotated[bool | None, option("The small print below.", "--note/--no-note")] = None,
+    size: Annotated[str | None, option("In inches, as in 3.3x2.4.", metavar="WxH")] = None,
+    style: Annotated[
+        str | None, option("paper, talk or an .mplstyle file.", metavar="NAME")
+    ] = None,
 ) -> None:
     """Draw every figure that fits the results into DIR/plots/.
 
-    Kinds: curves, average_reward, weight_norm, greedy, sensitivity, heatmap, distribution,
-    surface, snapshots, optimal, values, weights, geometry, policy, visits, replay.
+    With a title, label, limit, scale or file name, and no --kind, only the learning curves.
+
+    Kinds: tasks, aggregate, profiles, improvement, curves, average_reward, weight_norm, greedy,
+    sensitivity, heatmap, distribution, surface, snapshots, optimal, values, weights, geometry,
+    policy, visits, replay.
     """
     options = locals().copy()
-    from rlexp.cli.figures import plot_folder
+    from rlexp.cli.figures import plot_folders
+    from rlexp.cli.selection import Selection
 
-    plot_folder(**options)
+    plot_folders(Selection.taken_from(options), **options)
 
 
 @app.command()
-def report(folder: Folder, every: All = False, where: Where = None) -> None:
-    """Print the ranking and paired comparisons; write comparisons.csv and report.html."""
-    from rlexp.cli.reporting import report_folder
+def report(
+    folders: Folders,
+    pick: Pick = "each",
+    every: All = False,
+    where: Where = None,
+    together: Together = False,
+    out: Annotated[Path | None, option("Write here, and not in DIR.", metavar="FOLDER")] = None,
+) -> None:
+    """Print the rankings, comparisons and aggregates across tasks; write tables and report.html."""
+    options = locals().copy()
+    from rlexp.cli.reporting import report_folders
+    from rlexp.cli.selection import Selection
 
-    report_folder(folder, every, where)
+    report_folders(Selection.taken_from(options), **options)
 
 
 @app.command()

@@ -1,40 +1,35 @@
-"""`rlexp plot`: figures as files in an experiment's folder."""
+"""`rlexp plot`: figures as files."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
-from rlexp.cli.selection import selected
+from rlexp.cli.selection import Selection
 from rlexp.cli.terminal import advise, say
 from rlexp.core.errors import InputError
-from rlexp.plots.kinds import DoesNotFit, known_kinds, plots, render, suffix
+from rlexp.plots.destination import Destination, is_figure_file
+from rlexp.plots.kinds import DoesNotFit, known_kinds, main_kind, plots, render
 from rlexp.plots.options import Options
 from rlexp.results.folder import Folder
 from rlexp.results.stored import Stored
 
 
-def plot_folder(
-    folder: Path,
-    kinds: list[str] | None,
-    file_format: str,
-    band: str,
-    smooth: int,
-    x: str | None,
-    dims: str | None,
-    run: int,
-    every: bool,
-    where: list[str] | None,
+def plot_folders(
+    selection: Selection, kinds: list[str] | None, file_format: str, dims: str | None, **given: Any
 ) -> None:
-    """A kind that is asked for must fit at least one of the folder's experiments."""
-    options = Options(str(band), smooth, x and str(x), _dimensions(dims or "0,1"), run)
+    """A kind that is asked for must fit at least one of the experiments."""
+    options = Options(dims=_dimensions(dims or "0,1"), **given)
+    if is_figure_file(selection.out) and selection.apart:
+        raise InputError("one file holds one experiment's figure; add --together, or name a folder")
     named = known_kinds(name.strip() for names in kinds or [] for name in names.split(","))
-    asked: Sequence[str | None] = named or (None,)  # None is all that fit
-    misfits: dict[str | None, DoesNotFit] = {}
-    fitting: set[str | None] = set()
+    misfits: dict[str, DoesNotFit] = {}
+    fitting: set[str] = set()
     faults: list[str] = []
-    for stored in selected(folder, every, where):
-        for kind in asked:
+    for stored, out in selection:
+        just_one = options.is_for_one_figure or is_figure_file(out)
+        destination = Destination.of(stored, out, "plots")
+        for kind in named or [main_kind(stored) if just_one else ""]:
             try:
-                draw(stored, options, [kind] if kind else None, str(file_format))
+                draw(stored, options, [kind] if kind else None, str(file_format), destination)
             except DoesNotFit as misfit:
                 misfits.setdefault(kind, misfit)
                 continue
@@ -51,22 +46,31 @@ def draw(
     options: Options | None = None,
     kinds: Sequence[str] | None = None,
     file_format: str = "png",
+    destination: Destination | None = None,
 ) -> None:
-    """Takes no lock, so that an experiment can be looked at while it runs."""
-    for plot in plots(stored, options or Options(), kinds, lambda advice: advise([advice])):
-        path = stored.path / "plots" / f"{plot.name}.{suffix(plot, file_format)}"
+    options, destination = (
+        options or Options(),
+        destination or Destination.of(stored, None, "plots"),
+    )
+    for plot in plots(stored, options, kinds, _advise):
         try:
-            content = render(plot, file_format)
+            path = destination.figure(plot, file_format)
+            content = render(plot, path.suffix[1:], options, _advise)
         except InputError as error:
             if kinds:
                 raise
-            advise([f"Skipped {plot.name}: {error}"])
+            _advise(f"Skipped {plot.name}: {error}")
         else:
-            Folder(stored.path).publish(path, content)
+            destination.write(path, content)
             say(str(path))
-    if not kinds and (older := Folder(stored.path).out_of_date(["plots/[!.]*.*"])):
+    whole = destination.experiment and not (kinds or destination.variant)
+    if whole and (older := Folder(stored.path).out_of_date(["plots/[!.]*.*"])):
         names = ", ".join(older[:3]) + (f" and {len(older) - 3} more" if len(older) > 3 else "")
-        advise([f"Left from before the latest run, and not drawn again: {names}."])
+        _advise(f"Left from before the latest run, and not drawn again: {names}.")
+
+
+def _advise(advice: str) -> None:
+    advise([advice])
 
 
 def _dimensions(text: str) -> tuple[int, int]:

@@ -1,20 +1,21 @@
 """`rlexp report`: the rankings and comparisons, on the terminal and in files."""
 
-from pathlib import Path
-
+from rlexp.analysis.across import Pick
 from rlexp.analysis.notes import incomplete
-from rlexp.cli.selection import selected
+from rlexp.cli.selection import Selection
 from rlexp.cli.terminal import advise, print_table, say
+from rlexp.plots.destination import Destination
+from rlexp.reports.across import Overall
 from rlexp.reports.contents import Report, Section
 from rlexp.reports.files import write_report
 
 INDENT = "  "
 
 
-def report_folder(folder: Path, every: bool, where: list[str] | None) -> None:
-    for place, stored in enumerate(selected(folder, every, where)):
-        report = Report.of(stored)
-        written = write_report(report)
+def report_folders(selection: Selection, pick: Pick) -> None:
+    for place, (stored, out) in enumerate(selection):
+        destination, report = Destination.of(stored, out), Report.of(stored, pick)
+        written = write_report(report, destination)
         if place:
             say()
         say(stored.name)
@@ -26,6 +27,11 @@ def report_folder(folder: Path, every: bool, where: list[str] | None) -> None:
             advise(task.caveats)
         say()
         say(report.method)
+        for overall in report.overall:
+            _print_overall(overall)
+        if report.overall:
+            say()
+            say(" ".join(report.overall_notes))
         said = incomplete(stored)  # on selection
         advise(note for note in report.notes if note not in said)
         for path in written:
@@ -35,6 +41,15 @@ def report_folder(folder: Path, every: bool, where: list[str] | None) -> None:
 def _print_section(section: Section) -> None:
     say()
     say(f"{section.aspect}: {section.headline}")
-    print_table(section.leaders.header, section.leaders.rows, INDENT)
+    print_table(section.ranks.header, section.ranks.top.rows, INDENT)
     for sentence in section.sentences:
         say(INDENT + sentence)
+
+
+def _print_overall(overall: Overall) -> None:
+    say()
+    say(f"Across tasks. {overall.aspect}: {overall.headline}")
+    for table in overall.tables.values():
+        say()
+        say(INDENT + table.title)
+        print_table(table.header, table.top.rows, INDENT)

@@ -2,29 +2,38 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
+from matplotlib import get_cachedir
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from rlexp.analysis.across import Across
 from rlexp.core.errors import InputError
+from rlexp.plots.finish import finish, shows_note
+from rlexp.plots.fonts import add_fonts
+from rlexp.plots.look import Look
 from rlexp.plots.options import Kind, Options, Plot, stem
-from rlexp.plots.scores import curves
+from rlexp.plots.scores import across, curves
 from rlexp.plots.scores.bands import check_band
 from rlexp.plots.scores.distribution import distribution
 from rlexp.plots.scores.greedy import greedy
 from rlexp.plots.scores.heatmap import heatmap
 from rlexp.plots.scores.sensitivity import sensitivity
-from rlexp.plots.style import styled
+from rlexp.plots.style import style_sheets, styled
 from rlexp.plots.values import accuracy, geometry, policy, replay, surface, visits, weights
 from rlexp.results.stored import Stored
 from rlexp.spec import spelling
 
 KINDS: dict[str, Kind] = {
+    "tasks": across.tasks,
+    "aggregate": across.aggregate,
+    "profiles": across.profiles,
+    "improvement": across.improvement,
     "curves": curves.curves,
     "average_reward": curves.average_reward,
     "weight_norm": curves.weight_norm,
@@ -71,9 +80,10 @@ def plots(
     """The plots of these kinds or, by default, of all that fit; no two have the same name.
 
     A kind that was asked for must fit. Any other that cannot be drawn is reported to `skipped`.
-    A plot's `draw` may still raise `InputError`.
+    Drawing a plot may still raise `InputError`.
     """
     check_band(stored, options.band)
+    style_sheets(options)
     found: dict[str, Plot] = {}
     for kind in known_kinds(kinds) if kinds else _usual_kinds(stored):
         try:
@@ -92,8 +102,12 @@ def plots(
             while name in found:
                 copies += 1
                 name = f"{stem(plot.name)}-{copies}"
-            found[name] = replace(plot, name=name, draw=partial(_in_style, plot.draw))
+            found[name] = replace(plot, name=name)
     return list(found.values())
+
+
+def main_kind(stored: Stored) -> str:
+    return "tasks" if Across.of(stored, "mean") else "curves"
 
 
 def _usual_kinds(stored: Stored) -> list[str]:
@@ -105,21 +119,42 @@ def _usual_kinds(stored: Stored) -> list[str]:
     return [kind for kind in KINDS if kind not in left_out]
 
 
-def _in_style(draw: Callable[[], Figure]) -> Figure:
-    with styled():
-        return draw()
+def drawn(plot: Plot, look: Look, advise: Callable[[str], object] = lambda advice: None) -> Figure:
+    """`advise` is told of a note that the figure leaves to its caption, and of missing fonts."""
+    with styled(look), _ignoring_missing_glyphs():
+        sheet = plot.draw()
+        figure = finish(sheet, look)
+        if sheet.note and not shows_note(look):
+            advise(f"For the caption of {plot.name}: {sheet.note}")
+        if missing := add_fonts(figure):
+            advise(
+                f"No installed font has {missing[:20]}, so {plot.name} shows boxes. Install one "
+                f"that does, such as Noto, and delete the fontlist file in {get_cachedir()}."
+            )
+    return figure
 
 
-def suffix(plot: Plot, file_format: str) -> str:
-    return "gif" if plot.frames else file_format
+@contextmanager
+def _ignoring_missing_glyphs() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
 
 
-def render(plot: Plot, file_format: str = "png") -> bytes:
+def render(
+    plot: Plot,
+    file_format: str = "png",
+    look: Look | None = None,
+    advise: Callable[[str], object] = lambda advice: None,
+) -> bytes:
     """As png, svg or pdf, or as a GIF if it is an animation. The same plot gives the same bytes."""
+    look = look or Look()
+    return encoded(plot, drawn(plot, look, advise), file_format, look)
+
+
+def encoded(plot: Plot, figure: Figure, file_format: str, look: Look) -> bytes:
     file = io.BytesIO()
-    with styled(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is plain to see in the figure
-        figure = plot.draw()
+    with styled(look), _ignoring_missing_glyphs():
         if plot.frames:
             canvas = FigureCanvasAgg(figure)
             figure.set_dpi(FRAME_DPI)
@@ -128,7 +163,7 @@ def render(plot: Plot, file_format: str = "png") -> bytes:
                 file, "gif", save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0
             )
         else:
-            figure.savefig(file, format=file_format, metadata=UNDATED.get(file_format))
+            figure.savefig(file, format=file_format, metadata=UNDATED.get(file_format.lower()))
     return file.getvalue()
 
 

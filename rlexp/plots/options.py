@@ -6,27 +6,31 @@ from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
+from rlexp.analysis.across import Pick, check_pick
 from rlexp.core.errors import InputError
+from rlexp.plots.look import Look, one_of
 from rlexp.results.stored import Stored
 from rlexp.spec.spelling import suggestion
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from rlexp.plots.style import Sheet
 
 BANDS = ("t", "bootstrap", "tolerance", "runs", "none")
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Look):
     band: str = "t"  # what surrounds a mean
     smooth: int = 1  # rows in a curve's moving average
     x: str | None = None  # `episodes` or `steps`; by default the budget's unit
     dims: tuple[int, int] = (0, 1)  # of the state, for a value surface
     run: int = 0  # whose values are drawn
+    pick: Pick = "each"  # across tasks: a setting for each task, or one for all
 
     def __post_init__(self) -> None:
-        if self.band not in BANDS:
-            raise InputError(f"band is one of {', '.join(BANDS)}, not {self.band!r}")
+        super().__post_init__()
+        one_of("band", self.band, BANDS)
+        check_pick(self.pick)
         if self.x not in (None, "episodes", "steps"):
             raise InputError(f"x is episodes or steps, not {self.x!r}")
         if not _is_count(self.smooth) or self.smooth < 1:
@@ -59,8 +63,8 @@ class Plot:
 
     name: str  # a file's stem; see `stem`
     caption: str  # plain text
-    draw: Callable[[], "Figure"]
-    frames: Callable[["Figure"], Iterable[Any]] | None = None
+    draw: Callable[[], "Sheet"]
+    frames: Callable[[Any], Iterable[Any]] | None = None
 
 
 Kind = Callable[[Stored, Options], Iterator[Plot]]  # yields nothing where it does not fit

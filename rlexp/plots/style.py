@@ -1,52 +1,51 @@
-"""One style for every figure. It is in force only while a figure is drawn or saved."""
+"""Starting a figure in the style and at the size that were asked for.
+
+A kind of figure draws its panels, and only names its title, legend and note. `finish` adds those.
+"""
 
 import io
-import textwrap
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, TypeVar
 
 import matplotlib.style
 import numpy as np
+from matplotlib import rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
+from matplotlib.font_manager import FontProperties
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, without the faint yellow.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+from rlexp.core.errors import InputError
+from rlexp.plots.look import Look
+
+STYLES = {path.stem: path for path in sorted(Path(__file__).parent.glob("styles/*.mplstyle"))}
+SCREEN = matplotlib.rc_params_from_file(STYLES["screen"], use_default_template=False)
+COLOURS: list[str] = SCREEN["axes.prop_cycle"].by_key()["color"]
+PANEL: tuple[float, float] = tuple(SCREEN["figure.figsize"])  # inches
 ORDERED = "viridis"  # the colour map for values that have an order
 GREY = "#555555"  # for notes and reference lines
-PANEL = (5.6, 3.6)  # inches
-DPI = 150
+LETTER = 0.56  # a character's mean width, as a share of the font's size
 T = TypeVar("T")
 
-STYLE: dict[str, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9.5,
-    "figure.titlesize": 10.5,
-    "figure.labelsize": 9,
-    "legend.fontsize": 8,
-    "legend.title_fontsize": 8,
-    "legend.frameon": False,
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.7,
-    "axes.axisbelow": True,
-    "axes.prop_cycle": cycler(color=COLOURS),
-    "grid.color": "#E6E6E6",
-    "grid.linewidth": 0.6,
-    "lines.linewidth": 1.3,
-    "lines.markersize": 4,
-    "image.cmap": ORDERED,
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-    "svg.hashsalt": "rlexp",  # otherwise the ids are random
-}
+LOOK: ContextVar[Look] = ContextVar("look")  # of the figure being drawn, like `rcParams`
 
 
-class NotebookFigure(Figure):
-    """Shows itself in a notebook, which otherwise needs pyplot to have been used."""
+class Sheet(Figure):
+    """A figure that is saved in its own style, and that a notebook shows without pyplot."""
+
+    heading = ""
+    note = ""  # what must be known to read it
+    keys: Sequence[Artist] = ()  # the legend's entries
+    legend_place = "right"
+    panels: Sequence[Axes] = ()
+    styles: Sequence[Any] = ()
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with matplotlib.style.context(list(self.styles)):
+            super().savefig(*arguments, **keywords)
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
@@ -54,20 +53,52 @@ class NotebookFigure(Figure):
         return image.getvalue()
 
 
-def styled() -> AbstractContextManager[None]:
-    """`kinds.plots` puts this around each plot's `draw`."""
-    return matplotlib.style.context(["default", STYLE])
+def look() -> Look:
+    return LOOK.get(None) or Look()
 
 
-def literal(text: str, width: int | None = None) -> str:
-    """A user's text, such that matplotlib shows it as it is, in lines of `width` characters.
+@contextmanager
+def styled(asked: Look) -> Iterator[None]:
+    """A caller's own axes keep the caller's settings, unless a style is named."""
+    styles = ["default", *style_sheets(asked)]
+    if asked.ax is not None and not asked.style:
+        styles = [{"axes.prop_cycle": SCREEN["axes.prop_cycle"]}]
+    token = LOOK.set(asked)
+    try:
+        with matplotlib.style.context(styles):
+            yield
+    finally:
+        LOOK.reset(token)
 
-    Otherwise `$` would start mathematics, and a legend would skip a label that starts with `_`.
-    """
-    text = "".join(character if character.isprintable() else " " for character in text)
-    if width:
-        text = textwrap.fill(text, width, max_lines=5, placeholder="…", break_on_hyphens=False)
-    return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
+
+def style_sheets(asked: Look) -> list[Any]:
+    name = str(asked.style or "screen")
+    if name in matplotlib.style.library:
+        return [SCREEN, name]
+    try:
+        path = STYLES.get(name) or Path(name).expanduser().absolute()
+        return [SCREEN, matplotlib.rc_params_from_file(path, True, use_default_template=False)]
+    except OSError:
+        raise InputError(
+            f"style is {', '.join(STYLES)} or an .mplstyle file, not {name!r}"
+        ) from None
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{name} is not a matplotlib style: {error}") from None
+
+
+def points(size: str) -> float:
+    """The font size under a key of `rcParams`, which may hold a word such as `small`."""
+    return FontProperties(size=rcParams[size]).get_size_in_points()  # type: ignore[index]
+
+
+def characters(inches: float, size: str) -> int:
+    """How many fit in a line."""
+    return max(int(72 * inches / points(size) / LETTER), 8)
+
+
+def room(axes: Axes) -> int:
+    """For so many characters of tick labels along the x axis."""
+    return characters(axes.bbox.width / axes.figure.dpi, "xtick.labelsize")
 
 
 def thinned(items: Sequence[T], most: int) -> list[T]:
@@ -82,36 +113,53 @@ def new_figure(
     *,
     title: str = "",
     panel: tuple[float, float] = PANEL,
+    count: int | None = None,
     **subplots: Any,
-) -> tuple[Figure, list[Axes]]:
-    """A figure and its axes, row by row. `panel` is the size of each; `title` is plain text.
+) -> tuple[Sheet, list[Axes]]:
+    """A figure and the first `count` of its axes, row by row. `title` is plain text.
 
-    Other keywords, such as `sharey` or `subplot_kw`, go to `Figure.subplots`.
+    `panel` is the size of each in the screen style. Other keywords go to `Figure.subplots`.
     """
-    figure = blank_figure(panel[0] * columns, panel[1] * rows, title)
-    return figure, list(figure.subplots(rows, columns, squeeze=False, **subplots).flat)
+    count = count or rows * columns
+    if look().ax is not None and "subplot_kw" not in subplots:
+        figure, axes = Sheet(), _given_axes(count)
+        figure.heading = title
+    else:
+        figure = blank_figure(panel[0] * columns, panel[1] * rows, title)
+        axes = list(figure.subplots(rows, columns, squeeze=False, **subplots).flat)
+        for spare in axes[count:]:
+            spare.remove()
+    figure.panels = axes[:count]
+    return figure, axes[:count]
 
 
 def panel_grid(
     count: int, panel: tuple[float, float], widest: int = 3, **keywords: Any
-) -> tuple[Figure, list[Axes]]:
+) -> tuple[Sheet, list[Axes]]:
     """So many panels, in rows that are as even as can be. Keywords go to `new_figure`."""
     rows = -(-count // widest)
-    figure, axes = new_figure(rows, -(-count // rows), panel=panel, **keywords)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
+    return new_figure(rows, -(-count // rows), panel=panel, count=count, **keywords)
 
 
-def blank_figure(width: float, height: float, title: str = "") -> Figure:
-    """A figure without axes, in inches."""
-    figure = NotebookFigure(figsize=(width, height), dpi=DPI, layout="constrained")
-    if title:
-        figure.suptitle(literal(title, int(11 * width)))
+def blank_figure(width: float, height: float, title: str = "") -> Sheet:
+    """A figure without axes, of so many inches in the screen style."""
+    if look().ax is not None:
+        raise InputError("this kind of figure lays out axes of its own, so it takes no `ax`")
+    scaled = np.multiply((width, height), rcParams["figure.figsize"]) / PANEL
+    figure = Sheet(figsize=look().size or tuple(scaled.round(2)), layout="constrained")
+    figure.heading, figure.styles = title, style_sheets(look())
     return figure
 
 
-def add_note(figure: Figure, text: str) -> None:
+def add_note(figure: Sheet, text: str) -> None:
     """Plain text in small print, under the figure."""
-    width = int(16.5 * figure.get_figwidth())
-    figure.supxlabel(literal(text, width), x=0.01, ha="left", fontsize=7.5, color=GREY)
+    figure.note = text
+
+
+def _given_axes(count: int) -> list[Axes]:
+    given = list(np.ravel(np.array(look().ax, object)))
+    if not all(isinstance(axes, Axes) for axes in given):
+        raise InputError("`ax` is matplotlib's Axes, or a list of them")
+    if len(given) != count:
+        raise InputError(f"`ax` needs an Axes for each of this figure's {count} panels")
+    return given

@@ -39,3 +39,8 @@ def literal(text: str, width: int | None = None, most_lines: int | None = 5) -> 
 
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
+
+
+def spoken(task: str) -> str:
+    """`mountain_car, continuous True` in a title is `mountain car, continuous True`."""
+    return re.sub(r"^[a-z]+(_[a-z]+)+(?=,|$)", lambda name: name[0].replace("_", " "), task)

@@ -1,11 +1,13 @@
 """All that a report says, once for the terminal, the page and the table files."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
-from rlexp.analysis.comparisons import MOST_RANKS, Ranking, rankings
+from rlexp.analysis.across import Pick
+from rlexp.analysis.comparisons import Ranking, rankings
 from rlexp.analysis.notes import notes
 from rlexp.reports import wording
+from rlexp.reports.across import Overall
 from rlexp.reports.tables import Table, comparison_table, ranking_table
 from rlexp.results.stored import Stored
 
@@ -26,17 +28,13 @@ class Section:
     def of(cls, stored: Stored, ranking: Ranking) -> "Section":
         return cls(
             ranking,
-            wording.aspect(ranking),
+            wording.aspect(ranking.by),
             wording.headline(stored, ranking),
             [wording.sentence(ranking, comparison) for comparison in ranking.comparisons],
             wording.caveats(stored, ranking),
             ranking_table(stored, ranking),
             comparison_table(ranking),
         )
-
-    @property
-    def leaders(self) -> Table:
-        return replace(self.ranks, rows=self.ranks.rows[:MOST_RANKS])
 
 
 @dataclass(frozen=True)
@@ -63,15 +61,22 @@ class Report:
     tasks: list[Task]
     notes: list[str]
     method: str
+    overall: list[Overall]
+    pick: Pick
 
     @classmethod
-    def of(cls, stored: Stored) -> "Report":
+    def of(cls, stored: Stored, pick: Pick = "each") -> "Report":
         every = rankings(stored)
         tasks = [
             Task(group.title, [Section.of(stored, ranking) for ranking in some])
             for group, some in groupby(every, lambda ranking: ranking.group)
         ]
-        return cls(stored, tasks, notes(stored), wording.method(every[0].family))
+        method = wording.method(every[0].family)
+        return cls(stored, tasks, notes(stored), method, Overall.each(stored, pick), pick)
+
+    @property
+    def overall_notes(self) -> list[str]:
+        return list(dict.fromkeys(note for one in self.overall for note in one.notes))
 
     @property
     def sections(self) -> list[Section]:

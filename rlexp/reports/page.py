@@ -28,7 +28,7 @@ def page(report: Report) -> str:
         lstrip_blocks=True,
     )
     stored = report.stored
-    pictures, left_out = _pictures(stored)
+    pictures, left_out = _pictures(stored, Options(pick=report.pick))
     return templates.get_template("page.html.jinja").render(
         report=report,
         stored=stored,
@@ -38,14 +38,15 @@ def page(report: Report) -> str:
     )
 
 
-def _pictures(stored: Stored) -> tuple[list[Picture], list[str]]:
+def _pictures(stored: Stored, options: Options) -> tuple[list[Picture], list[str]]:
     """The figures, and a sentence about any that are missing."""
     pictures: list[Picture] = []
     left_out: list[str] = []
-    fitting = plots(stored, Options(), skipped=left_out.append)
+    fitting = plots(stored, options, skipped=left_out.append)
     for plot in fitting[:MOST_FIGURES]:
         try:
-            pictures.append(Picture(plot.caption, b64encode(render(plot, "png")).decode()))
+            png = render(plot, "png", advise=left_out.append)
+            pictures.append(Picture(plot.caption, b64encode(png).decode()))
         except InputError as error:
             left_out.append(f"Skipped {plot.name}: {error}")
     if len(fitting) > MOST_FIGURES:

@@ -1,17 +1,17 @@
 """The report's tables: as text for people, and as numbers for comparisons.csv."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-from rlexp.analysis.comparisons import Comparison, Ranking
+from rlexp.analysis.comparisons import MOST_RANKS, Comparison, Ranking
 from rlexp.analysis.greedy import greedy_estimate
 from rlexp.analysis.methods import has_score
 from rlexp.analysis.summary import By, Summary
 from rlexp.reports import wording
 from rlexp.results.stored import Stored
 
-WORDS = {"configuration", "first", "second", "verdict"}  # every other column holds numbers
+WORDS = {"configuration", "first", "second", "verdict"}
 COMPARISON_COLUMNS = (
     *("task", "metric", "by", "first", "second", "runs"),
     *("difference", "difference_low", "difference_high", "p", "p_holm", "family"),
@@ -21,20 +21,32 @@ COMPARISON_COLUMNS = (
 
 @dataclass(frozen=True)
 class Table:
-    caption: str
+    title: str
     header: list[str]
     rows: list[list[str]]
+    words: Collection[int] = (0,)  # the columns that hold text, and not numbers
+    note: str = ""  # the rest of its caption
 
     @classmethod
     def of(cls, ranking: Ranking, rows: Sequence[dict[str, object]]) -> "Table":
         """A column with nothing in it is left out."""
         header = [key for key in (rows[0] if rows else ()) if any(row[key] != "" for row in rows)]
-        caption = f"{ranking.group.title}. {wording.aspect(ranking)}."
-        return cls(caption, header, [[str(row[key]) for key in header] for row in rows])
+        title, note = ranking.group.title, f"{wording.aspect(ranking.by)}."
+        words = [column for column, key in enumerate(header) if key in WORDS]
+        return cls(title, header, [[str(row[key]) for key in header] for row in rows], words, note)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}. {self.note}" if self.note else self.title
 
     @property
     def numeric(self) -> list[bool]:
-        return [key not in WORDS for key in self.header]
+        return [column not in self.words for column in range(len(self.header))]
+
+    @property
+    def top(self) -> "Table":
+        """As many rows as the terminal and the page show."""
+        return replace(self, rows=self.rows[:MOST_RANKS])
 
 
 def ranking_table(stored: Stored, ranking: Ranking) -> Table:

@@ -7,15 +7,15 @@ from rlexp.analysis.methods import has_score
 from rlexp.analysis.notes import MOST_NAMED
 from rlexp.analysis.paired import LEVEL, POWER
 from rlexp.analysis.step_sizes import tunings
-from rlexp.analysis.summary import SPANS, Estimate, Summary
+from rlexp.analysis.summary import SPANS, By, Estimate, Summary
 from rlexp.core import limits
 from rlexp.results.stored import Stored
 
 ASPECTS = {"mean": "Learning speed", "final": "Final performance"}
 
 
-def aspect(ranking: Ranking) -> str:
-    return f"{ASPECTS[ranking.by]}, {SPANS[ranking.by]}"
+def aspect(by: By) -> str:
+    return f"{ASPECTS[by]}, {SPANS[by]}"
 
 
 def headline(stored: Stored, ranking: Ranking) -> str:
@@ -104,7 +104,7 @@ def caveats(stored: Stored, ranking: Ranking) -> list[str]:
     if len(ranking.summaries) > MOST_RANKS:
         found.append(
             f"These are the first {MOST_RANKS} of {len(ranking.summaries):,}; "
-            "tables/ranking.md has them all."
+            "the ranking in tables/ has them all."
         )
     return found
 
@@ -116,7 +116,7 @@ def method(family: int) -> str:
     return (
         f"{intervals} Differences are paired by run. Verdicts hold at the {LEVEL:.0%} level after "
         f"Holm's correction for all {family:,} comparisons that could have been made. The runs "
-        f"needed give an {POWER:.0%} chance of showing a gap, if it is as large as it looks."
+        f"needed will show a gap with probability {POWER}, if it is as large as it looks."
     )
 
 

@@ -28,15 +28,15 @@ class Record:
     written: dict[str, str] = field(default_factory=dict)  # the keys given; numbers as spelled
     swept: Sequence[str] = ()
     files: dict[str, str] = field(default_factory=dict)  # where each plugin was, by its hash
+    score_range: Sequence[float] | None = None  # the worst score and the best
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
         config = entry.config
         files = {plugin.digest: plugin.path for plugin in config.plugins}
         shown = entry.label, entry.written, sorted(entry.swept)
-        return cls(
-            config.name, config.settings, entry.runs, entry.metric, entry.maximize, *shown, files
-        )
+        scoring = entry.runs, entry.metric, entry.maximize
+        return cls(config.name, config.settings, *scoring, *shown, files, entry.score_range)
 
     def as_json(self) -> Settings:
         return {item.name: getattr(self, item.name) for item in fields(self)}
@@ -72,7 +72,11 @@ class Record:
     @cached_property
     def multiples(self) -> dict[str, spelling.Multiple]:
         """The settings that were written as multiples of others, as in `beta: 4*alpha`."""
-        found = {key: spelling.multiple(text, {"tilings": 1}) for key, text in self.written.items()}
+        found = {
+            key: spelling.multiple(text, {"tilings": 1})
+            for key, text in self.written.items()
+            if isinstance(self.flat.get(key), int | float)
+        }
         return {key: multiple for key, multiple in found.items() if multiple}
 
     def choice(self, key: str) -> Any:
@@ -152,6 +156,8 @@ def naming_keys(records: Sequence[Record]) -> list[str]:
         return keys
     cases = grouped(records, lambda record: record.label)
     within = {key for case in cases for key in varying_keys(case)}
+    listed = {key for record in records for key in record.swept}
+    within |= {key for key in listed if not all(key in record.flat for record in records)}
     return [key for key in keys if key == "label" or key in within]
 
 

@@ -11,7 +11,7 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.registry.catalogue import KINDS, Kind, catalogue
 from rlexp.registry.plugins import Plugins, attach, local_module
-from rlexp.spec.building import Refusal, make_env, make_features
+from rlexp.spec.building import Refusal, blaming, make_env, make_features
 from rlexp.spec.entries import Entry
 from rlexp.spec.layers import Layer
 from rlexp.spec.names import KeyUsage, LayerReader
@@ -36,6 +36,7 @@ class Expansion:
         self.usage = KeyUsage(catalogue(plugins))
         self.reader = LayerReader(self.usage, errors)
         self.tasks: list[tuple[Choice, Choice | None]] = []  # each task, with its features
+        self.common: set[str] = set()  # the parts' keys that are given to every case
 
     def entries(self, cases: Node | None, overrides: Node) -> list[Entry]:
         drafts: list[Draft] = []
@@ -57,7 +58,7 @@ class Expansion:
                     for end in span.bounds:
                         entry.varied({key: span.exactly(end)})
                 twins.setdefault((entry.config.name, *entry.ranges.items()), []).append(entry)
-        return [self._merged(same) for same in twins.values()]
+        return _showing_untaken([self._merged(same) for same in twins.values()], self.common)
 
     def _entry(self, draft: Draft) -> Entry:
         nodes = dict(draft.options.nodes)
@@ -66,7 +67,9 @@ class Expansion:
                 given = {"name": Node(choice.settings["name"], choice.where)} | choice.nodes
                 nodes |= {f"{kind}.{key}": node for key, node in given.items()}
         entry = draft.entry(self._plugins_for(draft.env), self.to_run)
-        return replace(entry, nodes=nodes, reread=self._reread)
+        with blaming("", draft.options):
+            ends = _score_range(draft.options.settings["score_range"], entry)
+        return replace(entry, score_range=ends, nodes=nodes, reread=self._reread)
 
     def _reread(self, nodes: Keys) -> Entry:
         """The entry that has one value for each of these dotted keys."""
@@ -91,6 +94,8 @@ class Expansion:
             self.errors.append(f"{cases.where}: cases: needs a list of partial specs")
             return
         check_count(len(cases.children()), cases.where)
+        for kind, alternatives in [*base.parts.items(), *top.parts.items()]:
+            self.common |= {f"{kind}.{key}" for keys in alternatives for key in keys}
         for case in cases.children():
             layer = base.under(self.reader.layer(case, is_case=True).relabelled(top), case.where)
             self.usage.claim_all(layer)  # an override must not make a case's key a fault
@@ -183,6 +188,22 @@ class Expansion:
             yield
         except Refusal as refusal:
             self.errors.append(str(refusal))
+
+
+def _score_range(ends: tuple[float, float] | None, entry: Entry) -> tuple[float, float] | None:
+    if ends and not (ends[0] < ends[1] if entry.maximize else ends[0] > ends[1]):
+        better = f"for {entry.metric}, {'higher' if entry.maximize else 'lower'} is better"
+        raise InputError(f"give the worst score and then the best; {better}", "score_range")
+    return ends
+
+
+def _showing_untaken(entries: list[Entry], keys: set[str]) -> list[Entry]:
+    """A key that is given to every case, and that only some take, is shown like a swept one."""
+    untaken = {key for key in keys if any(key not in entry.written for entry in entries)}
+    return [
+        replace(entry, swept=tuple(sorted({*entry.swept, *(untaken & entry.written.keys())})))
+        for entry in entries
+    ]
 
 
 def _or_gap(choices: Sequence[Choice]) -> Sequence[Choice | None]:

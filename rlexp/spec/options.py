@@ -37,8 +37,11 @@ class Options(Part):
     )
     visits: bool = param(False, "Count the visits to each part of the state space")
     metric: str | None = param(None, "The column to score; default: the task's")
+    score_range: tuple[float, float] | None = param(
+        None, "The worst and best score, which become 0 and 1 in comparisons across tasks"
+    )
     label: str | None = param(None, "A case's name in tables and legends")
 
 
 HEADING = {key.replace("title", "name"): value for key, value in Heading.parameters().items()}
-NOT_SWEPT = {"runs", "metric", "label", *HEADING}
+NOT_SWEPT = {"runs", "metric", "score_range", "label", *HEADING}

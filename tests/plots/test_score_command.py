@@ -9,6 +9,7 @@ from PIL import Image
 import rlexp
 from rlexp.cli.figures import draw
 from rlexp.plots import kinds
+from rlexp.plots.destination import Destination
 from rlexp.plots.options import Plot
 from rlexp.plots.style import new_figure
 from rlexp.results.folder import Folder
@@ -85,5 +86,5 @@ def test_an_animation_is_a_gif_in_any_format():
         yield from map(figure.set_facecolor, ["red", "green", "blue"])
 
     plot = Plot("film", "", blank, frames)
-    assert kinds.suffix(plot, "pdf") == "gif"
+    assert Destination(Path()).figure(plot, "pdf") == Path("film.gif")
     assert Image.open(io.BytesIO(kinds.render(plot, "pdf"))).n_frames == 3

@@ -105,7 +105,7 @@ def test_divergence_is_marked_on_a_log_axis_and_brings_the_weights_figure(run, w
     assert "weight_norm" in [plot.name for plot in plots(Stored.open(results.path), Options())]
 
 
-def test_each_exact_floor_is_drawn_once(run):
+def test_each_reference_level_is_drawn_once(run):
     spec = {
         "env": {"name": "random_walk", "states": 1000, "jump": 100},
         "features": {"name": "aggregation", "groups": 10},
@@ -167,10 +167,10 @@ def test_different_budgets_never_share_a_figure(run):
 def test_users_text_stays_text_when_they_save_a_figure(run, kind):
     cases = [{"label": label, "agent": {"n": n}} for n, label in enumerate(HOSTILE, 1)]
     agent = {"name": "td", "alpha": [0.1, 0.2]}
-    results = run(WALK | {"name": "../$n^{ $", "agent": agent, "cases": cases, "runs": 2})
+    results = run(WALK | {"agent": agent, "cases": cases, "runs": 2})
     image = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        results.plot(kind).savefig(image, format="svg")
+        results.plot(kind, title="../$n^{ $").savefig(image, format="svg")
     shown = "".join(ElementTree.fromstring(image.getvalue()).itertext())
     assert [text for text in [*HOSTILE, "../$n^{ $"] if text not in shown] == []
 
@@ -196,7 +196,7 @@ def test_a_figure_has_the_same_bytes_on_any_day(walk, monkeypatch, file_format):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"kind": "curvs"}, "there are: curves"),
+        ({"kind": "curvs"}, "there are: .*curves"),
         ({"kind": "heatmap"}, "no heatmap figure fits"),
         ({"band": "tolerance"}, "at least 46 runs, not 4"),
         ({"band": "sd"}, "band is one of"),
@@ -212,13 +212,13 @@ def test_bad_options_get_a_clear_error(walk, options, said):
         walk.plot(**options)
 
 
-def test_two_discounts_share_their_curves_and_a_floor_of_zero_is_named_below_a_log_axis(run):
+def test_two_discounts_share_their_curves_and_a_level_of_zero_is_named_below_a_log_axis(run):
     agent = {"name": "td", "alpha": 0.1, "expected": True, "gamma": [0.5, 0.9]}
     results = run({"env": "baird", "agent": agent, "runs": 1, "steps": 200})
     (figure,) = results.figures("curves").values()
     assert legend(figure) == ["gamma 0.5", "gamma 0.9"]
     assert figure.axes[0].get_yscale() == "log"
-    assert "Off the scale, at 0: best possible" in words(figure)
+    assert "Best possible is 0, which is off the axis." in words(figure)
 
 
 def test_positive_returns_keep_a_linear_axis(run):
@@ -230,7 +230,7 @@ def test_positive_returns_keep_a_linear_axis(run):
     assert axes.get_yscale() == "linear"
 
 
-def test_floors_say_whose_they_are_and_of_many_the_lowest_is_drawn(run):
+def test_reference_levels_say_whose_they_are_and_of_many_the_lowest_is_drawn(run):
     def reference_levels(groups):
         features = {"name": "aggregation", "groups": groups}
         agent = {"name": "oracle", "alpha": 0.01}

@@ -132,3 +132,10 @@ def test_errors_that_depend_on_the_features_are_ranked_apart(tmp_path, metric, p
     spec = WALK | {"features": features, "metric": metric, "runs": 2}
     rows = compare(rlexp.run(spec, out=tmp_path, workers=1)).query("by == 'mean'")
     assert list(rows.groupby("task").size()) == [pairs] * (3 // pairs)
+
+
+def test_a_label_does_not_hide_a_key_that_its_case_was_given_and_did_not_take(tmp_path):
+    cases = [{"label": name.upper(), "agent": {"name": name}} for name in ("td", "gtd2")]
+    spec = WALK | {"agent": {"alpha": 0.1, "beta": 0.05}, "cases": cases, "runs": 2}
+    row = compare(rlexp.run(spec, out=tmp_path, workers=1)).iloc[0]
+    assert {row["first"], row["second"]} == {"TD", "GTD2, beta 0.05"}

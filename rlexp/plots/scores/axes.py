@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rlexp.analysis.summary import By
 from rlexp.core.arrays import Floats
-from rlexp.plots.style import COLOURS, GREY, literal
+from rlexp.core.errors import InputError
+from rlexp.plots.style import GREY, Sheet, characters, look
+from rlexp.plots.text import literal
 
 MOST_LINES = 10
 WIDE = 15  # a ratio between values that calls for a log axis
@@ -28,14 +29,7 @@ METRICS = {
     "weight_norm": "Norm of the weights",
 }
 PERIODS: dict[By, str] = {"mean": "whole run", "final": "last tenth"}
-MARKERS = "osD^vP<>ph"
 DIVERGED: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 6, "markeredgewidth": 1.6}
-
-
-def line_style(place: int) -> dict[str, Any]:
-    """Dashes take over from the last colour."""
-    lap, colour = divmod(place, len(COLOURS))
-    return {"color": COLOURS[colour], "linestyle": ("-", "--", ":")[lap % 3]}
 
 
 def key(label: str, color: Any = GREY, **style: Any) -> Line2D:
@@ -43,42 +37,65 @@ def key(label: str, color: Any = GREY, **style: Any) -> Line2D:
     return Line2D([], [], label=literal(label, 42), color=color, **style)
 
 
-def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
-    """Beside the axes, where it hides nothing. The figure grows to make room."""
-    longest = max(len(line) for entry in keys for line in str(entry.get_label()).split("\n"))
-    lines = sum(str(entry.get_label()).count("\n") + 1.4 for entry in keys)
-    width, height = figure.get_size_inches()
-    figure.set_size_inches(width + 0.5 + 0.062 * longest, max(height, 1.2 + 0.125 * lines))
-    figure.legend(handles=keys, loc="outside right center")
+def add_legend(figure: Sheet, keys: Sequence[Line2D], place: str = "right") -> None:
+    """`place` is where it goes unless the user or the style has a better one."""
+    figure.keys, figure.legend_place = keys, place
+
+
+def name_rows(panels: Sequence[Axes], labels: Sequence[str]) -> None:
+    """From the top down, beside the first panel."""
+    width = characters(sum(axes.bbox.width / axes.figure.dpi for axes in panels), "ytick.labelsize")
+    for axes in panels:
+        axes.set_yticks(
+            range(len(labels)), [literal(label, max(width // 3, 16)) for label in labels]
+        )
+        axes.set_ylim(len(labels) - 0.5, -0.5)
+        axes.tick_params(labelleft=axes is panels[0])
 
 
 def scale_scores(axes: Axes, means: Floats, around: Floats, metric: str, along: str = "y") -> None:
     """Fit an axis to the means and what is around them.
 
-    It is logarithmic for steps, and for costs and errors that span a wide range. Not so for
-    positive earnings, where that would magnify the first stumbles and flatten the outcome.
+    Unless `yscale` says otherwise, it is logarithmic for steps, and for costs and errors that span
+    a wide range. Not so for positive earnings, where that would flatten the outcome.
     """
+    asked, limits = look().yscale if along == "y" else None, getattr(look(), f"{along}lim")
     means, around = means[np.isfinite(means)], around[np.isfinite(around)]
     axis, sizes = getattr(axes, f"{along}axis"), abs(means[means != 0])
     if not len(means):
         axis.set_ticks([])
         return
-    low, high = (extreme([*means, *around]) for extreme in (min, max))
-    costs = len(sizes) and (means.max() < 0 if metric in EARNINGS else means.min() >= 0)
-    if costs and (metric == "steps" or sizes.max() > WIDE * sizes.min()):
-        nearest, sign = sizes.min(), 1 if means.max() > 0 else -1
-        if sign > 0:
-            axes.set(**{f"{along}scale": "log"})
-            low = max(low, nearest / 2)  # an interval may reach below zero
-        else:
-            getattr(axes, f"set_{along}scale")("symlog", linthresh=nearest / 10)
-            high = min(high, -nearest / 2)
-        _plain_log_ticks(axis, abs(math.log10(high / low)), sign)
+    low, high = (float(extreme(np.append(means, around))) for extreme in (np.min, np.max))
+    sign = 1 if means.max() > 0 else -1
+    can_log = len(sizes) and (sign * means).min() >= 0
+    can_log = can_log and all(end is None or sign * end > 0 for end in limits)
+    if asked == "log" and not can_log:
+        raise InputError("a log axis takes scores and limits of one sign; use the yscale symlog")
+    costs = can_log and (metric in EARNINGS) == (sign < 0)
+    set_scale = getattr(axes, f"set_{along}scale")
+    log = (
+        asked == "log"
+        if asked
+        else costs and (metric == "steps" or sizes.max() > WIDE * sizes.min())
+    )
+    if log and sign > 0:
+        set_scale("log")
+        low = max(low, sizes.min() / 2)  # an interval may reach below zero
+    elif log:
+        set_scale("symlog", linthresh=min([sizes.min(), *map(abs, filter(None, limits))]) / 10)
+        high = min(high, -sizes.min() / 2)
+    elif asked == "symlog":
+        set_scale("symlog")
     if low < high:
         scale = axis.get_transform()
         ends = scale.transform(np.array([low, high]))
         ends += np.ptp(ends) * np.array([-0.05, 0.05])
         axes.set(**{f"{along}lim": scale.inverted().transform(ends)})
+    if limits != (None, None):
+        axes.set(**{f"{along}lim": limits})
+    if log:
+        low, high = limits[0] or low, limits[1] or high
+        _plain_log_ticks(axis, abs(math.log10(high / low)), sign)
 
 
 def _plain_log_ticks(axis: Any, decades: float, sign: int) -> None:

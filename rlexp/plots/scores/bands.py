@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
@@ -65,7 +66,8 @@ def draw_band(axes: Axes, x: ArrayLike, samples: Floats, band: str, **style: Any
 
 
 def draw_mean(axes: Axes, x: ArrayLike, mean: Floats, **style: Any) -> None:
-    width = 1.3 if len(mean) < 300 else 0.9  # thick, jagged curves would hide each other
+    thin = len(mean) >= 300  # thick, jagged curves would hide each other
+    width = rcParams["lines.linewidth"] * (0.7 if thin else 1)
     axes.plot(x, mean, marker="o" if len(mean) == 1 else "", linewidth=width, **style)
 
 

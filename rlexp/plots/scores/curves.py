@@ -1,12 +1,13 @@
 """Curves over the course of learning: the score, the average reward and the weights' norm."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from rlexp.analysis.curves import Curve, curve
@@ -21,12 +22,12 @@ from rlexp.plots.scores.axes import (
     MOST_LINES,
     add_legend,
     key,
-    line_style,
     scale_scores,
 )
-from rlexp.plots.scores.groups import Group, groups, sentences
+from rlexp.plots.scores.groups import Group, groups
 from rlexp.plots.scores.levels import draw_levels, exact_levels
-from rlexp.plots.style import add_note, new_figure
+from rlexp.plots.style import Sheet, add_note, new_figure, room
+from rlexp.plots.text import sentences
 from rlexp.results.stored import Stored
 
 NEGLIGIBLE = 1e-8  # of a curve's start; below it, an error runs off the axis
@@ -66,51 +67,79 @@ def _recorded(column: str, stored: Stored, options: Options) -> Iterator[Plot]:
 def _plot(kind: str, group: Group, column: str, options: Options) -> Plot:
     shown, choice = group.at_most(MOST_LINES)
     note = sentences(bands.describe(shown, options.band), choice, group.unfinished())
-    caption = f"{METRICS[column]} in the course of learning ({group.title}). {note}"
-    return Plot(group.name(kind), caption, partial(_draw, group, shown, column, options, note))
+    title = f"{'Learning curves' if kind == 'curves' else METRICS[column]}: {group.title}"
+    return Plot(
+        group.name(kind),
+        f"{title}. {note}",
+        partial(_draw, group, shown, column, options, title, note),
+    )
 
 
-def _draw(group: Group, shown: list[Summary], column: str, options: Options, note: str) -> Figure:
-    figure, (axes,) = new_figure(title=group.title)
-    keys, spreads, ends, ragged = [], [], [], False
+def _draw(
+    group: Group, shown: list[Summary], column: str, options: Options, title: str, note: str
+) -> Sheet:
+    figure, (axes,) = new_figure(title=title)
+    styles = group.palette.lines(summary.record for summary in shown)
+    lines = [Line(one, group.label(one), style) for one, style in zip(shown, styles, strict=True)]
+    levels = exact_levels(group, [summary.record for summary in shown], column)
+    keys, reading = draw_curves(axes, group.stored, lines, column, options, list(levels))
+    level_keys, beyond = draw_levels(axes, levels)
+    add_legend(figure, keys + level_keys)
+    add_note(figure, sentences(note, *reading, *beyond))
+    return figure
+
+
+class Line(NamedTuple):
+    summary: Summary
+    label: str
+    style: dict[str, Any]
+
+
+def draw_curves(
+    axes: Axes,
+    stored: Stored,
+    lines: list[Line],
+    column: str,
+    options: Options,
+    levels: Sequence[float] = (),
+) -> tuple[list[Line2D], list[str]]:
+    """One panel, with room for the levels. Returns the legend's entries, and notes on it."""
+    keys, spreads, ends = [], [], []
+    notes: list[str] = []
+    first, last = sorted((options.xlim[0] or 0, options.xlim[1] or math.inf))
     # A score that explodes runs off the axis, which is kept for those that can be compared.
-    sparing = column != "weight_norm" and not all(summary.diverged for summary in shown)
-    for place, summary in enumerate(shown):
-        runs = curve(group.stored, summary.record, column, options.x, options.smooth)
-        style, label = line_style(place), group.label(summary)
+    sparing = column != "weight_norm" and not all(line.summary.diverged for line in lines)
+    for summary, label, style in lines:
+        runs = curve(stored, summary.record, column, options.x, options.smooth, (first, last))
         if summary.diverged and sparing:
             mean = runs.samples.mean(0)
             bands.draw_mean(axes, runs.x, mean, **style)
         else:
             spreads.append(bands.draw_band(axes, runs.x, runs.samples, options.band, **style))
             mean = spreads[-1][0]
-        if summary.diverged:
+        if summary.diverged and not (len(runs.x) and runs.x[-1] > last):
             ends.append((runs, mean, style["color"]))
         elif not len(runs.x):
             label += " (a run finished no episode)"
-        ragged |= runs.ragged and not summary.diverged
+        notes += _reading(runs, options, runs.ragged and not summary.diverged)
         keys.append(key(label, **style))
-    if any(summary.diverged for summary in shown):
+    if ends:
         keys.append(key("the first run diverges", **DIVERGED))
 
     means, *edges = np.concatenate(spreads, 1)
     if len(means) and means.max() > ROOMY * means.min() > 0:
         means = np.concatenate([means, *(mean for _, mean, _ in ends)])
-    levels = exact_levels(group, [summary.record for summary in shown], column)
-    around = np.concatenate([*edges, list(levels)])
-    least = NEGLIGIBLE * means[:1].sum()
+    around, least = np.concatenate([*edges, levels]), NEGLIGIBLE * means[:1].sum()
     scale_scores(axes, np.where((means > 0) & (means < least), least, means), around, column)
     for end in ends:
         _mark_end(axes, *end)
-    level_keys, beyond = draw_levels(axes, levels)
     axes.set(xlabel=runs.unit.removesuffix("s").capitalize(), ylabel=METRICS[column])
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    ticks = int(np.clip(room(axes) / (len(f"{axes.get_xlim()[1]:,.0f}") + 3), 2, 6))
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_xlim(0, max(axes.get_xlim()[1], 1))
-    axes.grid()
-    add_legend(figure, keys + level_keys)
-    add_note(figure, sentences(note, *_reading(runs, options, ragged), *beyond))
-    return figure
+    axes.grid(True)
+    return keys, list(dict.fromkeys(notes))
 
 
 def _reading(runs: Curve, options: Options, ragged: bool) -> Iterator[str]:
@@ -133,6 +162,7 @@ def _mark_end(axes: Axes, runs: Curve, mean: Floats, colour: str) -> None:
     (finite,) = np.isfinite(mean).nonzero()
     style: dict[str, Any] = DIVERGED | {"color": colour, "clip_on": False, "zorder": 4}
     if len(finite):
-        axes.plot(runs.x[finite[-1]], np.clip(mean[finite[-1]], *axes.get_ylim()), **style)
+        height = np.median([mean[finite[-1]], *axes.get_ylim()])
+        axes.plot(runs.x[finite[-1]], height, **style)
     else:
         axes.plot(0, 1, transform=axes.transAxes, **style)

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from rlexp.analysis.summary import Summary
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
-from rlexp.plots.scores.axes import METRICS, MOST_LINES, PERIODS, line_style, scale_scores
-from rlexp.plots.scores.groups import Group, groups, sentences
-from rlexp.plots.style import add_note, literal, new_figure
+from rlexp.plots.scores.axes import METRICS, MOST_LINES, PERIODS, name_rows, scale_scores
+from rlexp.plots.scores.groups import Group, groups
+from rlexp.plots.style import Sheet, add_note, new_figure, room
+from rlexp.plots.text import sentences
 from rlexp.results.stored import Stored
 
 MARKS = "Each dot is a run; a box spans the quartiles, with a line at the median."
@@ -29,20 +31,21 @@ def distribution(stored: Stored, options: Options) -> Iterator[Plot]:
             yield Plot(group.name("distribution"), caption, partial(_draw, group, shown, note))
 
 
-def _draw(group: Group, shown: list[Summary], note: str) -> Figure:
+def _draw(group: Group, shown: list[Summary], note: str) -> Sheet:
     size = (3.9, 1.5 + 0.45 * len(shown))
-    figure, grid = new_figure(1, 2, title=group.title, panel=size, sharey=True)
+    figure, grid = new_figure(
+        1, 2, title=f"Scores of each run: {group.title}", panel=size, sharey=True
+    )
     for axes, (by, period) in zip(grid, PERIODS.items(), strict=True):
         for place, summary in enumerate(shown):
-            _draw_runs(axes, place, summary.scores[by])
+            _draw_runs(axes, place, summary.scores[by], group.palette.colour(summary.record))
         scores = np.concatenate([summary.scores[by] for summary in shown])
-        axes.locator_params("x", nbins=5)
+        axes.locator_params("x", nbins=min(5, room(axes) // 9 + 1))
         scale_scores(axes, scores, scores, group.first.metric, along="x")
         axes.set(title=period.capitalize(), xlabel=METRICS[group.first.metric])
         axes.grid(axis="x")
-    labels = [literal(_label(group, summary), 30) for summary in shown]
-    grid[0].set_yticks(range(len(shown)), labels)
-    grid[0].set_ylim(len(shown) - 0.5, -0.5)
+    labels = [_label(group, summary) for summary in shown]
+    name_rows(grid, labels)
     add_note(figure, note)
     return figure
 
@@ -53,10 +56,10 @@ def _label(group: Group, summary: Summary) -> str:
     return group.label(summary) + f" ({summary.runs:,} runs)" * (whole and summary.runs > 1)
 
 
-def _draw_runs(axes: Axes, place: int, scores: Floats) -> None:
+def _draw_runs(axes: Axes, place: int, scores: Floats, colour: Any) -> None:
     heights = place + np.random.default_rng(0).uniform(-0.22, 0.22, len(scores))
     opacity = float(np.clip(6 / np.sqrt(len(scores)), 0.1, 0.8))
-    colour, many = line_style(place)["color"], len(scores) > 1000
+    many = len(scores) > 1000
     axes.plot(
         scores,
         heights,
@@ -64,7 +67,7 @@ def _draw_runs(axes: Axes, place: int, scores: Floats) -> None:
         color=colour,
         alpha=opacity,
         markeredgewidth=0,
-        markersize=6,
+        markersize=1.5 * rcParams["lines.markersize"],
         rasterized=many,
     )
     if len(scores) > 1 and np.isfinite(scores).all():

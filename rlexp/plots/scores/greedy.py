@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from rlexp.analysis.greedy import greedy_scores
 from rlexp.analysis.summary import Summary
@@ -13,8 +11,9 @@ from rlexp.core.budget import Count
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import axes as shared
 from rlexp.plots.scores import bands
-from rlexp.plots.scores.groups import Group, groups, sentences
-from rlexp.plots.style import add_note, new_figure
+from rlexp.plots.scores.groups import Group, groups
+from rlexp.plots.style import Sheet, add_note, new_figure, room
+from rlexp.plots.text import sentences
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
@@ -36,25 +35,28 @@ def _moments(record: Record) -> list[Count]:
     return [*map(Count.parse, record.settings["snapshots"]), record.budget]
 
 
-def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Figure:
+def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Sheet:
     """Snapshots may be in either unit, and are often decades apart, so they are spaced evenly."""
-    figure, (axes,) = new_figure(title=group.title)
+    figure, (axes,) = new_figure(title=f"The greedy policy: {group.title}")
     moments = sorted(
         {moment for summary in shown for moment in _moments(summary.record)},
         key=lambda moment: (moment == group.first.budget, moment.unit != "steps", moment.number),
     )
     keys, spreads = [], []
-    for place, summary in enumerate(shown):
+    styles = group.palette.lines(summary.record for summary in shown)
+    for place, (summary, style) in enumerate(zip(shown, styles, strict=True)):
         columns = greedy_scores(group.stored, summary.record).T
         scores = dict(zip(map(moments.index, _moments(summary.record)), columns, strict=True))
         aside = 0.04 * (place - (len(shown) - 1) / 2)  # so that the bars do not hide each other
         x, samples = zip(*((at + aside, scores[at]) for at in sorted(scores)), strict=True)
-        style: dict[str, Any] = shared.line_style(place) | {"marker": shared.MARKERS[place]}
+        style["marker"] = group.palette.marker(summary.record)
         spreads.append(bands.draw_bars(axes, x, samples, options.band, **style))
         keys.append(shared.key(group.label(summary), **style))
     means, *edges = np.concatenate(spreads, 1)
     shared.scale_scores(axes, means, np.concatenate(edges), group.first.metric)
-    ticks = range(len(moments) - 1, -1, -1 - (len(moments) - 1) // MOST_TICKS)
+    ticks = range(
+        len(moments) - 1, -1, -1 - (len(moments) - 1) // min(MOST_TICKS, room(axes) // 9 + 1)
+    )
     axes.set_xticks(ticks, [f"{moments[at].number:,}\n{moments[at].unit}" for at in ticks])
     axes.set(xlim=(-0.5, len(moments) - 0.5), xlabel="After learning for")
     axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, greedy")

@@ -1,15 +1,17 @@
 """Configurations that can share a figure: what to call them, and which of them to show."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from rlexp.analysis.methods import identity, methods
+from rlexp.analysis.methods import by_axes, identity, keys_between, methods, task_names
 from rlexp.analysis.notes import unfinished
 from rlexp.analysis.summary import Summary, ranked, summarize
 from rlexp.plots.options import stem
-from rlexp.results.records import Record, comparable, grouped, naming_keys, varying_keys
+from rlexp.plots.palette import Palette
+from rlexp.plots.text import spoken
+from rlexp.results.records import Record, comparable, grouped, naming_keys
 from rlexp.results.stored import Stored
 
 
@@ -19,7 +21,9 @@ class Group:
 
     stored: Stored  # also with those that have none
     summaries: list[Summary]
+    task: str
     subject: str  # what sets it apart from the experiment's other groups
+    palette: Palette
 
     @property
     def records(self) -> list[Record]:
@@ -35,7 +39,10 @@ class Group:
 
     @property
     def title(self) -> str:
-        return self.stored.titled(": ".join(filter(None, [self.stored.name, self.subject])))
+        """Such as `sarsa on mountain car`. The legend names the agents if there are several."""
+        agents = {record.flat["agent.name"] for record in self.records}
+        agent = f"{agents.pop()} on " if len(agents) == 1 else ""
+        return self.stored.titled(agent + spoken(self.task))
 
     def name(self, *kind: str) -> str:
         return stem(*kind, self.subject)
@@ -76,30 +83,10 @@ def groups(stored: Stored, overlaid: int = 0) -> Iterator[Group]:
     """Up to `overlaid` configurations share a group even if they predict different values, as
     with two policies or discounts. A figure may ask for that if it ranks none of them.
     """
-    stored = stored.only(stored.distinct)
-    few = len(stored.records) <= overlaid
-    questions = grouped(stored.records, _axes) if few else comparable(stored.records)
-    keys = _keys_between(stored.records, questions) if len(questions) > 1 else []
+    palette, stored = Palette.of(stored), stored.only(stored.distinct)
+    every = (by_axes if len(stored.records) <= overlaid else comparable)(stored.records)
     several_metrics = len({record.metric for record in stored.records}) > 1
-    for records in questions:
+    for records, task, keys in zip(every, task_names(every), keys_between(every), strict=True):
         words = [records[0].title(keys)] * bool(keys) + [records[0].metric] * several_metrics
         if started := [summary for summary in summarize(stored, records) if summary.runs]:
-            yield Group(stored.only(records), started, ", ".join(words))
-
-
-def _axes(record: Record) -> str:
-    return repr((record.settings["env"], record.budget, record.metric))
-
-
-def _keys_between(records: Sequence[Record], questions: list[list[Record]]) -> list[str]:
-    """The keys that vary from group to group, and within none."""
-    keys = [
-        key
-        for key in varying_keys(records)
-        if all(len({record.cell(key) for record in group}) == 1 for group in questions)
-    ]
-    return ["label"] if "label" in keys and all(record.label for record in records) else keys
-
-
-def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))
+            yield Group(stored.only(records), started, task, ", ".join(words), palette)

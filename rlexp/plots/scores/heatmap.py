@@ -7,15 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
 
+from rlexp.analysis.methods import is_quantity
 from rlexp.analysis.summary import Summary, ranked
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import bands, sweeps
 from rlexp.plots.scores.axes import DIVERGED, METRICS, PERIODS
-from rlexp.plots.scores.groups import groups, sentences
+from rlexp.plots.scores.groups import groups
 from rlexp.plots.scores.sweeps import Sweep
-from rlexp.plots.style import ORDERED, add_note, literal
+from rlexp.plots.style import ORDERED, Sheet, add_note, characters, points, room
+from rlexp.plots.text import literal, sentences
 from rlexp.results.stored import Stored
 
 MOST_ROWS = 14  # with a label, or with numbers in their cells
@@ -24,7 +25,7 @@ MOST_ROWS = 14  # with a label, or with numbers in their cells
 def heatmap(stored: Stored, options: Options) -> Iterator[Plot]:
     for group in groups(stored):
         sweep = Sweep.of(group)
-        if sweep and sweep.others and sweeps.is_quantity(group.records, y := sweep.others[0]):
+        if sweep and sweep.others and is_quantity(group.records, y := sweep.others[0]):
             cells = [s for s in group.summaries if None not in map(s.record.cell, (sweep.x, y))]
             if len(sweeps.levels([summary.record for summary in cells], y)) > 1:
                 caption = (
@@ -34,11 +35,10 @@ def heatmap(stored: Stored, options: Options) -> Iterator[Plot]:
                 yield Plot(group.name("heatmap"), caption, partial(_draw, sweep, cells))
 
 
-def _draw(sweep: Sweep, cells: list[Summary]) -> Figure:
+def _draw(sweep: Sweep, cells: list[Summary]) -> Sheet:
     group, maximize = sweep.group, sweep.group.first.maximize
     panels, fewer = sweeps.panels(cells, sweep.in_order(sweep.others[1:]), "mean")
-    figure, grid = sweeps.panel_figure(group.title, list(panels))
-    figure.set_figwidth(figure.get_figwidth() + 0.9)
+    figure, grid = sweeps.panel_figure(f"Score of each setting: {group.title}", list(panels))
 
     scores = np.array([s.scores["mean"].mean() for panel in panels.values() for s in panel])
     finite, limits = scores[np.isfinite(scores)], sweeps.score_limits(scores, maximize)
@@ -47,9 +47,10 @@ def _draw(sweep: Sweep, cells: list[Summary]) -> Figure:
     colours = ScalarMappable(norm, ORDERED if maximize else f"{ORDERED}_r")
     beyond = "neither" if np.isinf(limits).all() else "min" if maximize else "max"
     label = f"{METRICS[group.first.metric]}, {PERIODS['mean']}"
-    figure.colorbar(colours, ax=grid, label=label, extend=beyond, pad=0.02, aspect=25)
+    label = literal(label, characters(grid[0].bbox.height / grid[0].figure.dpi, "axes.labelsize"))
+    grid[0].figure.colorbar(colours, ax=grid, label=label, extend=beyond, pad=0.02, aspect=25)
     for axes, panel in zip(grid, panels.values(), strict=True):
-        _draw_panel(axes, sweep, panel, colours, room=70 if len(grid) == 1 else 44)
+        _draw_panel(axes, sweep, panel, colours)
 
     marks = "Brighter is better; the best is boxed."
     marks += " A cross marks divergence." * any(summary.diverged for summary in cells)
@@ -57,13 +58,12 @@ def _draw(sweep: Sweep, cells: list[Summary]) -> Figure:
     return figure
 
 
-def _draw_panel(
-    axes: Axes, sweep: Sweep, panel: list[Summary], colours: ScalarMappable, room: int
-) -> None:
+def _draw_panel(axes: Axes, sweep: Sweep, panel: list[Summary], colours: ScalarMappable) -> None:
     x, y = sweep.x, sweep.others[0]
     columns, rows = (sweeps.levels([summary.record for summary in panel], key) for key in (x, y))
     table = np.full((len(rows), len(columns)), np.nan)
-    numbered = len(rows) <= MOST_ROWS and 5 * len(columns) <= room
+    numbered = len(rows) <= MOST_ROWS and 5 * len(columns) <= room(axes)
+    size = 0.85 * points("xtick.labelsize")
     best, crosses = ranked(panel, "mean")[0], []
     for summary in panel:
         column = list(columns).index(sweeps.level(summary.record, x))
@@ -75,7 +75,7 @@ def _draw_panel(
             ink = "black" if sum(colours.to_rgba(score)[:3]) > 1.35 else "white"
             text = f"{score:.0f}" if 100 <= abs(score) < 1e5 else f"{score:.3g}"
             text = text if len(text) <= 6 else f"{score:.0e}"
-            axes.text(column, row, text, ha="center", va="center", fontsize=6.5, color=ink)
+            axes.text(column, row, text, ha="center", va="center", size=size, color=ink)
         if summary is best and np.isfinite(score):
             box = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) / 2 + [[column], [row]]
             axes.plot(*box, color="black", clip_on=False)
@@ -85,7 +85,7 @@ def _draw_panel(
         axes.plot(*np.transpose(crosses), color="black", **DIVERGED)
 
     across, up = ([literal(text) for text in ticks.values()] for ticks in (columns, rows))
-    kept = sweeps.spaced_ticks(np.arange(len(across), dtype=float), across, room)
+    kept = sweeps.spaced_ticks(axes, np.arange(len(across), dtype=float), across)
     if len(kept) < len(across) <= MOST_ROWS:  # slanted, every column has its label
         axes.set_xticks(range(len(across)), across, rotation=40, ha="right", rotation_mode="anchor")
     else:

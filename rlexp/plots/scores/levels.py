@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from rlexp.analysis.step_sizes import ALPHA
 from rlexp.plots.scores.axes import key
 from rlexp.plots.scores.groups import Group
+from rlexp.plots.style import look
 from rlexp.results.records import Record
 from rlexp.solutions.reference_levels import reference_levels
 
@@ -49,15 +50,16 @@ def _told_apart(group: Group, levels: dict[float, list[Record]]) -> dict[float, 
 
 
 def draw_levels(axes: Axes, levels: dict[float, str]) -> tuple[list[Line2D], list[str]]:
-    """The legend's entries, and a sentence for each level that a log axis cannot hold."""
+    """The legend's entries, and a sentence for each level that the axis cannot hold."""
     keys: list[Line2D] = []
     beyond = []
     low, high = axes.get_ylim()
     for level, name in levels.items():
-        if axes.get_yscale() == "linear" or low <= level <= high:
+        if low <= level <= high or (axes.get_yscale() == "linear" and look().ylim == (None, None)):
             style: dict[str, Any] = {"color": "black", "lw": 0.9, "dashes": DASHES[len(keys)]}
             axes.axhline(level, **style)
             keys.append(key(f"{name}: {level:.4g}", **style))
         else:
-            beyond.append(f"Off the scale, at {level:.4g}: {name}.")
+            first = name.partition("; ")[0]
+            beyond.append(f"{first[0].upper()}{first[1:]} is {level:.4g}, which is off the axis.")
     return keys, beyond

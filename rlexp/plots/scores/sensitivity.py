@@ -7,18 +7,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from rlexp.analysis.methods import is_quantity
 from rlexp.analysis.summary import By, Summary
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
+from rlexp.plots.palette import MARKERS, in_order_of, shades
 from rlexp.plots.scores import axes as shared
 from rlexp.plots.scores import bands, sweeps
-from rlexp.plots.scores.groups import groups, sentences
+from rlexp.plots.scores.groups import groups
 from rlexp.plots.scores.sweeps import Sweep
-from rlexp.plots.style import ORDERED, add_note, literal, thinned
+from rlexp.plots.style import Sheet, add_note, thinned
+from rlexp.plots.text import literal, sentences
+from rlexp.results.records import grouped
 from rlexp.results.stored import Stored
 
 FEW_LINES = 6  # that share a panel, however many keys tell them apart
@@ -36,7 +38,7 @@ def sensitivity(stored: Stored, options: Options) -> Iterator[Plot]:
                 yield Plot(name, caption, partial(_draw, sweep, by, options.band))
 
 
-def _draw(sweep: Sweep, by: By, band: str) -> Figure:
+def _draw(sweep: Sweep, by: By, band: str) -> Sheet:
     group = sweep.group
     few = len(sweeps.split(group.summaries, sweep.others)) <= FEW_LINES
     line_keys = sweep.in_order(sweep.others if few else sweep.others[:1])
@@ -44,7 +46,8 @@ def _draw(sweep: Sweep, by: By, band: str) -> Figure:
     shown = [summary for summary in group.summaries if summary.record.title(line_keys) in styles]
     panel_keys = sweep.in_order(set(sweep.others) - set(line_keys))
     panels, fewer_panels = sweeps.panels(shown, panel_keys, by)
-    figure, grid = sweeps.panel_figure(group.title, list(panels), sharey=True)
+    title = f"Sensitivity to {sweep.x.rpartition('.')[2]}: {group.title}"
+    figure, grid = sweeps.panel_figure(title, list(panels), sharey=True)
 
     scores = np.array([s.scores[by].mean() for panel in panels.values() for s in panel])
     limits = sweeps.score_limits(scores, group.first.maximize)
@@ -53,14 +56,16 @@ def _draw(sweep: Sweep, by: By, band: str) -> Figure:
         lines = sweeps.split(panel, line_keys)
         spreads += [_draw_line(axes, sweep.x, lines[n], by, band, limits, styles[n]) for n in lines]
         marks |= _mark_missing(axes, sweep.x, lines, by, limits, styles)
-        _scale_x(axes, sweep.x, panel, room=70 if len(grid) == 1 else 44)
-        axes.grid()
-        if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+        _scale_x(axes, sweep.x, panel)
+        axes.grid(True)
+        if (cell := axes.get_subplotspec()) is None or cell.is_first_col() or axes is grid[0]:
             axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, {shared.PERIODS[by]}")
 
     means, *edges = np.concatenate(spreads, 1)
-    _scale_y(grid[0], means.clip(*limits), np.concatenate(edges).clip(*limits), group.first.metric)
-    grid[0].set_ylim(*np.clip(grid[0].get_ylim(), *limits))  # so that a marked point is not seen
+    means, around = means.clip(*limits), np.concatenate(edges).clip(*limits)
+    for axes in grid:
+        _scale_y(axes, means, around, group.first.metric)
+        axes.set_ylim(*np.clip(axes.get_ylim(), *limits))  # so that a marked point is not seen
     keys = [shared.key(title, **style) for title, style in styles.items()]
     keys += [shared.key(name, **_mark(name, group.first.maximize)) for name in sorted(marks)]
     shared.add_legend(figure, keys)
@@ -70,19 +75,25 @@ def _draw(sweep: Sweep, by: By, band: str) -> Figure:
 
 
 def _line_styles(sweep: Sweep, keys: list[str]) -> tuple[dict[str, dict[str, Any]], str]:
-    """By each line's title, and a sentence if some are left out. Ordered lines shade in order."""
-    records = sweep.group.records
-    if ordered := len(keys) == 1 and sweeps.is_quantity(records, keys[0]):
-        records = sorted(records, key=lambda r: (r.cell(keys[0]) is None, r.cell(keys[0])))
-    titles = list(dict.fromkeys(record.title(keys) for record in records))
-    count = min(len(titles), shared.MOST_LINES)
-    styles = {}
-    for place, title in enumerate(thinned(titles, count)):
-        style = shared.line_style(place)
-        if ordered and count > 3:
-            style = {"color": colormaps[ORDERED](0.9 * place / (count - 1))}
-        styles[title] = style | {"marker": shared.MARKERS[place], "markersize": 3.5}
-    return styles, f"Shown: {count} of {len(titles):,} lines." * (count < len(titles))
+    """By each line's title, and a sentence if some are left out.
+
+    Lines that are methods have their colours. Any others are shaded, to keep them from looking so.
+    """
+    records, palette = sweep.group.records, sweep.group.palette
+    if len(keys) == 1 and is_quantity(records, keys[0]):
+        records = in_order_of(records, keys[0])
+    every = grouped(records, lambda record: record.title(keys))
+    lines = thinned(every, shared.MOST_LINES)
+    firsts = [line[0] for line in lines]
+    if len(lines) == 1 or all(len(set(map(palette.place, line))) == 1 for line in lines):
+        looks = palette.lines(firsts)
+    else:
+        looks = [{"color": shade} for shade in shades(len(lines))]
+    styles = {
+        first.title(keys): style | {"marker": marker}
+        for first, style, marker in zip(firsts, looks, MARKERS, strict=False)
+    }
+    return styles, f"Shown: {len(lines)} of {len(every):,} lines." * (len(lines) < len(every))
 
 
 def _draw_line(
@@ -156,7 +167,7 @@ def _scale_y(axes: Axes, means: Floats, edges: Floats, metric: str) -> None:
     shared.scale_scores(axes, means, edges, metric)
 
 
-def _scale_x(axes: Axes, x: str, panel: list[Summary], room: int) -> None:
+def _scale_x(axes: Axes, x: str, panel: list[Summary]) -> None:
     """Logarithmic if that spaces the values more evenly. Ticks are as the user wrote them."""
     axes.set_xlabel(sweeps.key_name(x))
     if not (ticks := sweeps.levels([summary.record for summary in panel], x)):
@@ -167,7 +178,7 @@ def _scale_x(axes: Axes, x: str, panel: list[Summary], room: int) -> None:
     places = np.log(values) if log else values
     ends = places[[0, -1]] + (np.ptp(places) or abs(places[0]) or 1) * np.array([-0.05, 0.05])
     axes.set(xscale="log" if log else "linear", xlim=np.exp(ends) if log else ends)
-    kept = sweeps.spaced_ticks(places, labels, room)
+    kept = sweeps.spaced_ticks(axes, places, labels)
     axes.set_xticks(values[kept], [literal(labels[tick]) for tick in kept])
     axes.minorticks_off()
 

@@ -7,17 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from rlexp.analysis.methods import is_quantity
 from rlexp.analysis.step_sizes import ALPHA
 from rlexp.analysis.summary import By, Summary, ranked
 from rlexp.core.arrays import Floats
 from rlexp.plots.scores.groups import Group
-from rlexp.plots.style import PANEL, literal, panel_grid
+from rlexp.plots.style import PANEL, Sheet, panel_grid, room
+from rlexp.plots.text import literal
 from rlexp.results.records import Record
 
 MOST_PANELS = 12
-NOT_QUANTITIES = ("seed", "numerics")
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,12 @@ class Sweep:
         ]
 
 
-def is_quantity(records: Sequence[Record], key: str) -> bool:
-    kinds = {type(record.flat.get(key)) for record in records} - {type(None)}
-    return bool(kinds) and kinds <= {int, float} and key not in NOT_QUANTITIES
-
-
 def level(record: Record, key: str) -> Any:
     """A setting's place on an axis. `0.5/tilings` has one place, however many the tilings."""
     follows_tilings = "features.tilings" in record.swept and "/tilings" in record.shown(key)
     if key == ALPHA and follows_tilings:
         return float(f"{record.flat[key] * record.flat['features.tilings']:.12g}")
-    return record.cell(key)
+    return record.multiples[key].factor if key in record.multiples else record.cell(key)
 
 
 def levels(records: Sequence[Record], key: str) -> dict[Any, str]:
@@ -103,17 +98,17 @@ def panels(
     return {title: part for title, part in parts.items() if title in best}, note
 
 
-def panel_figure(title: str, titles: Sequence[str], **subplots: Any) -> tuple[Figure, list[Axes]]:
+def panel_figure(title: str, titles: Sequence[str], **subplots: Any) -> tuple[Sheet, list[Axes]]:
     size = PANEL if len(titles) == 1 else (3.6, 3.6 if len(titles) <= 3 else 2.9)
     figure, grid = panel_grid(len(titles), size, title=title, **subplots)
     for axes, words in zip(grid, titles, strict=True):
-        axes.set_title(literal(words, 42))
+        axes.set_title(literal(words, room(axes)))
     return figure, grid
 
 
-def spaced_ticks(places: Floats, labels: Sequence[str], room: float) -> list[int]:
-    """Which ticks to keep so that no labels touch, on an axis with room for so many characters."""
-    at = (places - places[0]) / (np.ptp(places) or 1) * room
+def spaced_ticks(axes: Axes, places: Floats, labels: Sequence[str]) -> list[int]:
+    """Which ticks to keep so that no labels touch."""
+    at = (places - places[0]) / (np.ptp(places) or 1) * 0.9 * room(axes)
     kept = [0]
     for tick in range(1, len(places)):
         if at[tick] - at[kept[-1]] >= (len(labels[tick]) + len(labels[kept[-1]])) / 2 + 1:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.plots.options import Options
-from rlexp.plots.style import COLOURS, GREY, literal, panel_grid
+from rlexp.plots.style import COLOURS, GREY, Sheet, panel_grid
+from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import distinct_colours, entitle, leave_blank, shared_legend
 from rlexp.solutions.fits import Limit, fits_of, solves_quickly
@@ -29,7 +29,7 @@ MARKERS: Styles = (
 LINES: Styles = {"lw": 1.0}, {"drawstyle": "steps-mid"}, {"ls": "--", "lw": 0.9}
 
 
-def _draw(shown: list[Learned], options: Options) -> Figure:
+def _draw(shown: list[Learned], options: Options) -> Sheet:
     figure, axes = panel_grid(len(shown), (5.6, 3.8) if len(shown) == 1 else (4.3, 3.2))
     for panel, learned in zip(axes, shown, strict=True):
         task = learned.problem.prediction
@@ -42,7 +42,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
             _by_state(panel, learned, task, estimate)
         else:
             _against_rollouts(panel, task, estimate)
-    shared_legend(figure, figure.axes, 3 if len(figure.axes[0].lines) > 3 else 4)
+    shared_legend(figure, [*axes, *figure.axes])
     return figure
 
 
@@ -130,6 +130,7 @@ def _behind(axes: Axes) -> Axes:
 
 values = Gallery(
     "values",
+    "Learned and true values",
     "learned and true values, over the share of visits. An exact limit, if shown, is where "
     "that learner's expected update is zero.",
     lambda learned: learned.record.predicts,

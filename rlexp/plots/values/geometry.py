@@ -1,10 +1,9 @@
-"""Three states and two features: the plane of values that can be represented (Figure 11.3)."""
+"""Three states and two features: the plane of values that can be represented (Sheet 11.3)."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Floats
@@ -12,7 +11,7 @@ from rlexp.exact.basis import dense
 from rlexp.exact.expected_td import value_drop
 from rlexp.exact.linear import LinearFit, weighted_fit
 from rlexp.plots.options import Options
-from rlexp.plots.style import COLOURS, GREY, blank_figure
+from rlexp.plots.style import COLOURS, GREY, Sheet, blank_figure
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import entitle, shared_legend
 from rlexp.plots.values.weights import history
@@ -67,7 +66,7 @@ def _scene(learned: Learned) -> tuple[dict[str, Floats], Floats]:
     return {TRUE: frame @ evaluation.values} | points, steps
 
 
-def _draw(shown: list[Learned], options: Options) -> Figure:
+def _draw(shown: list[Learned], options: Options) -> Sheet:
     figure = blank_figure(8.4, 3.6 * len(shown) + 0.6)
     cells = figure.add_gridspec(len(shown), 2, wspace=0.12)
     for row, learned in enumerate(shown):
@@ -83,7 +82,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
         flat.set_aspect("equal", "datalim")
         flat.margins(0.12)
         flat.grid()
-    shared_legend(figure, figure.axes, 5)
+    shared_legend(figure, figure.axes)
     return figure
 
 
@@ -108,6 +107,7 @@ def _mark(axes: Axes, points: dict[str, Floats], path: Floats) -> None:
 
 geometry = Gallery(
     "geometry",
+    "The geometry of approximation",
     "the plane of values that the features can represent, scaled so that distance is RMSVE. The "
     "line leads from the first weights, through any snapshots, to where run {run} ended.",
     _exact,

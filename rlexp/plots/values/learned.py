@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from rlexp.agents.problem import Problem
 from rlexp.analysis.methods import identity
@@ -16,7 +15,8 @@ from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot, stem
-from rlexp.plots.style import add_note, thinned
+from rlexp.plots.style import Sheet, add_note, thinned
+from rlexp.plots.text import spoken
 from rlexp.registry import build
 from rlexp.registry.config import Config
 from rlexp.results.from_record import from_record
@@ -43,7 +43,7 @@ class Learned:
 
     @cached_property
     def config(self) -> Config:
-        return from_record(self.stored.path, self.record)
+        return from_record(self.stored.folder_of(self.record), self.record)
 
     @cached_property
     def problem(self) -> Problem:
@@ -100,9 +100,10 @@ class Gallery:
     """
 
     name: str
+    title: str
     caption: str
     fits: Callable[[Learned], object]
-    draw: Callable[[list[Learned], Options], Figure]
+    draw: Callable[[list[Learned], Options], Sheet]
     most: int
 
     def __call__(self, stored: Stored, options: Options) -> Iterator[Plot]:
@@ -131,8 +132,9 @@ class Gallery:
                 )
             yield stem(self.name, task if len(tasks) > 1 else ""), caption, shown
 
-    def _noted(self, shown: list[Learned], options: Options, caption: str) -> Figure:
+    def _noted(self, shown: list[Learned], options: Options, caption: str) -> Sheet:
         figure = self.draw(shown, options)
+        figure.heading = f"{self.title}: {spoken(shown[0].record.shown('env.name'))}"
         add_note(figure, caption)
         return figure
 

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from rlexp.core.arrays import Floats, Ints
-from rlexp.plots.style import COLOURS, GREY, literal
+from rlexp.plots.style import COLOURS, GREY, Sheet
+from rlexp.plots.text import literal
 
-DISTINCT = (*COLOURS, "#8C510A", "#6A3D9A", "#999999")
 TIED = "#DDDDDD"
 TIE = 1e-9  # relative: action values this close are equal but for rounding
 
@@ -25,20 +24,19 @@ def leave_blank(axes: Axes, reason: str) -> None:
     axes.annotate(reason, (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)
 
 
-def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> None:
-    """One entry for each label, above the panels."""
+def shared_legend(figure: Sheet, axes: Sequence[Axes]) -> None:
+    """One entry for each label."""
     entries = {
         label: handle
         for one in axes
         for handle, label in zip(*one.get_legend_handles_labels(), strict=True)
     }
-    if entries:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+    figure.keys, figure.legend_place = list(entries.values()), "below"
 
 
 def distinct_colours(count: int) -> list[Any]:
-    if count <= len(DISTINCT):
-        return list(DISTINCT[:count])
+    if count <= len(COLOURS):
+        return list(COLOURS[:count])
     return list(colormaps["turbo"](np.linspace(0.05, 0.95, count)))
 
 

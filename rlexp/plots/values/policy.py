@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.figure import Figure
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.continuing import PAYMENTS, AccessControl
 from rlexp.plots.options import Options, Plot
-from rlexp.plots.style import COLOURS, new_figure, panel_grid
+from rlexp.plots.style import COLOURS, Sheet, new_figure, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import (
     TIED,
@@ -58,7 +57,7 @@ def _panels(shown: list[Learned]) -> list[Panel]:
     return [*optima.values(), *learnt]
 
 
-def _draw_maps(shown: list[Learned], options: Options) -> Figure:
+def _draw_maps(shown: list[Learned], options: Options) -> Sheet:
     panels = _panels(shown)
     rows, columns = shown[0].env.space.grid
     wide = columns > 1.5 * rows
@@ -76,7 +75,7 @@ def _draw_maps(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _map(figure: Figure, axes: Axes, learned: Learned, q: Floats, scale: Normalize) -> None:
+def _map(figure: Sheet, axes: Axes, learned: Learned, q: Floats, scale: Normalize) -> None:
     occupied, shape = learned.occupied, learned.env.space.grid
     values = np.where(occupied, q.max(0), np.nan)
     axes.set_facecolor(TIED)
@@ -102,7 +101,7 @@ def _headings(learned: Learned) -> Floats:
     return headings
 
 
-def _draw_queue(shown: list[Learned], options: Options) -> Figure:
+def _draw_queue(shown: list[Learned], options: Options) -> Sheet:
     panels = _panels(shown)
     figure, axes = new_figure(2, len(panels), panel=(3.5, 2.6), height_ratios=[2, 3])
     for top, bottom, (title, learned, q) in zip(axes, axes[len(panels) :], panels, strict=False):
@@ -134,6 +133,7 @@ def _is_map(learned: Learned) -> bool:
 
 maps = Gallery(
     "policy",
+    "Greedy policy",
     "the values and greedy actions that run {run} ended with. No step starts from a grey cell.",
     _is_map,
     _draw_maps,
@@ -141,6 +141,7 @@ maps = Gallery(
 )
 queue = Gallery(
     "policy",
+    "Greedy policy",
     "the customers that run {run} accepts (blue), rejects (orange) or has no preference for "
     "(grey), and its best action's value. Differential values are defined only up to a constant, "
     "and many free servers are seldom seen.",

@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from rlexp.core.arrays import Floats, Ints
@@ -10,7 +9,8 @@ from rlexp.core.errors import InputError
 from rlexp.envs.mdp import MDP
 from rlexp.exact.chains import Lookahead
 from rlexp.plots.options import Options
-from rlexp.plots.style import GREY, literal, panel_grid
+from rlexp.plots.style import GREY, Sheet, panel_grid
+from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import TIED, best_actions, distinct_colours, preferred, shared_legend
 from rlexp.solutions.optima import optimal_action_values
@@ -53,7 +53,7 @@ def _optimal_names(learned: Learned, mdp: MDP) -> list[str]:
     return ["any" if column.all() else " or ".join(names[column > 0]) for column in best.T]
 
 
-def _draw(shown: list[Learned], options: Options) -> Figure:
+def _draw(shown: list[Learned], options: Options) -> Sheet:
     tasks = [(learned, mdp) for learned in shown if (mdp := learned.env.mdp)]
     states = sorted({int(state) for _, mdp in tasks for state in _choices(mdp)})[:MOST_CHOICES]
     size = (7.0 if len(states) == 1 else 3.8, 0.36 * len(shown) + (1.7 if len(states) < 4 else 1))
@@ -64,13 +64,13 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
             if state < mdp.states:
                 _bar(panel, row, learned, shares[:, state])
                 note = literal(f"optimal: {optimal[state]}", 24)
-                panel.text(1.02, row, note, va="center", fontsize=8, color=GREY)
+                panel.text(1.02, row, note, va="center", size="small", color=GREY)
     for panel, state in zip(axes, states, strict=True):
         panel.set(title=f"state {state}", xlim=(0, 1), xlabel="share of runs")
         panel.xaxis.set_major_formatter(PercentFormatter(1))
     axes[0].set_yticks(range(len(shown)), [literal(learned.title, 40) for learned in shown])
     axes[0].invert_yaxis()
-    shared_legend(figure, axes, 6)
+    shared_legend(figure, axes)
     return figure
 
 
@@ -84,6 +84,7 @@ def _bar(axes: Axes, row: int, learned: Learned, shares: Floats) -> None:
 
 preferences = Gallery(
     "policy",
+    "Greedy actions",
     "the greedy action of each run at its end, in the states where the action matters. The "
     "optimal one is for that configuration's own gamma, or for average reward if it has none.",
     _fits,

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.mountain_car import GOAL, WALL, MountainCar
 from rlexp.exact.rollouts import play
 from rlexp.plots.options import Options, Plot
-from rlexp.plots.style import COLOURS, GREY, new_figure
+from rlexp.plots.style import COLOURS, GREY, Sheet, new_figure
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import best_actions
 from rlexp.plots.values.slices import Slice
@@ -40,7 +39,7 @@ def _drive(learned: Learned, weights: Floats) -> tuple[Floats, bool]:
     return np.hstack([state for _, state, _, _ in steps]), not len(steps[-1][3])
 
 
-def _draw(shown: list[Learned], options: Options) -> Figure:
+def _draw(shown: list[Learned], options: Options) -> Sheet:
     (learned,) = shown
     diverged = " (it diverged later)" * learned.diverged(learned.run)
     title = f"{learned.title}, run {learned.run}{diverged}"
@@ -60,7 +59,7 @@ def _draw(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _frames(learned: Learned, figure: Figure) -> Iterator[None]:
+def _frames(learned: Learned, figure: Sheet) -> Iterator[None]:
     hill, chart = figure.axes[:2]
     plane, image = Slice(learned, PLANE), chart.images[0]
     stages = [(name, w, *_drive(learned, w)) for name, w in _stages(learned)]
@@ -82,6 +81,7 @@ def _frames(learned: Learned, figure: Figure) -> Iterator[None]:
 
 _gallery = Gallery(
     "replay",
+    "Replay",
     "run {run} drives greedily from the same start, with the weights of each snapshot.",
     lambda learned: not learned.record.predicts and isinstance(learned.env, MountainCar),
     _draw,

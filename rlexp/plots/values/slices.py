@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
-from rlexp.plots.style import ORDERED, literal, thinned
+from rlexp.plots.style import ORDERED, thinned
+from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Learned
 from rlexp.plots.values.panels import TIED, distinct_colours, preferred
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
-from rlexp.plots.style import blank_figure, literal, panel_grid
+from rlexp.plots.style import Sheet, blank_figure, panel_grid
+from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import entitle, leave_blank, shared_legend
 from rlexp.plots.values.slices import POINTS, Slice, has_surface, is_bounded
@@ -18,7 +18,7 @@ WIDTH, HEIGHT = 3.5, 2.7  # of a panel, in inches
 MOST_STAGES = 6
 
 
-def _draw_surfaces(shown: list[Learned], options: Options) -> Figure:
+def _draw_surfaces(shown: list[Learned], options: Options) -> Sheet:
     columns = 2 if all(learned.record.predicts for learned in shown) else 3
     heights = [0.5 if learned.diverged(options.run) else HEIGHT for learned in shown]
     figure = blank_figure(WIDTH * columns + 0.5, sum(heights) + 0.5)
@@ -39,7 +39,7 @@ def _draw_surfaces(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _draw_snapshots(shown: list[Learned], options: Options) -> Figure:
+def _draw_snapshots(shown: list[Learned], options: Options) -> Sheet:
     """One configuration wraps over rows of three, as in the book; several have a row each."""
     alone = len(shown) == 1
     rows = [learned.stages(MOST_STAGES if alone else MOST_STAGES - 1) for learned in shown]
@@ -62,7 +62,7 @@ def _draw_snapshots(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _draw_beside_optimum(shown: list[Learned], options: Options) -> Figure:
+def _draw_beside_optimum(shown: list[Learned], options: Options) -> Sheet:
     optima: dict[str, tuple[Slice, Floats]] = {}
     learnt: list[tuple[str, tuple[Slice, Floats | None]]] = []
     for learned in shown:
@@ -94,7 +94,7 @@ def _draw_beside_optimum(shown: list[Learned], options: Options) -> Figure:
     return figure
 
 
-def _draw_lines(shown: list[Learned], options: Options) -> Figure:
+def _draw_lines(shown: list[Learned], options: Options) -> Sheet:
     figure, axes = panel_grid(len(shown), (4.3, 3.0))
     for panel, learned in zip(axes, shown, strict=True):
         entitle(panel, learned.title)
@@ -119,11 +119,14 @@ def _is_a_line(learned: Learned) -> bool:
 def surface(stored: Stored, options: Options) -> Iterator[Plot]:
     caption = "the values that run {run} ended with."
     for fits, draw in ((has_surface, _draw_surfaces), (_is_a_line, _draw_lines)):
-        yield from Gallery("surface", caption, fits, draw, most=4)(stored, options)
+        yield from Gallery("surface", "Learned values", caption, fits, draw, most=4)(
+            stored, options
+        )
 
 
 snapshots = Gallery(
     "snapshots",
+    "Values during learning",
     "the values of run {run} as it learned. Each panel has its own scale.",
     lambda learned: learned.record.settings["snapshots"] and has_surface(learned),
     _draw_snapshots,
@@ -131,6 +134,7 @@ snapshots = Gallery(
 )
 optimal = Gallery(
     "optimal",
+    "Optimal and learned values",
     "value iteration on a grid, beside what run {run} learned, on one scale. A learner's values "
     "mean little in states that it seldom visits.",
     lambda learned: not learned.record.predicts and suits_a_grid(learned.env),

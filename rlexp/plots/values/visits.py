@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rlexp.analysis.intervals import t_interval
 from rlexp.core.arrays import Array, Floats
 from rlexp.plots.options import Options
-from rlexp.plots.style import COLOURS, blank_figure, literal
+from rlexp.plots.palette import Palette
+from rlexp.plots.style import Sheet, blank_figure
+from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import entitle
 from rlexp.plots.values.slices import Slice
@@ -20,17 +21,18 @@ MOMENTS = 150
 MOST_RUNS = 200
 
 
-def _draw(shown: list[Learned], options: Options) -> Figure:
+def _draw(shown: list[Learned], options: Options) -> Sheet:
     rows = -(-len(shown) // 3)
     columns = -(-len(shown) // rows)
     figure = blank_figure(max(3.2 * columns + 0.8, 6.4), 2.7 * rows + 3.2)
     cells = figure.add_gridspec(rows + 1, columns)
     over_time = figure.add_subplot(cells[rows, :])
     means = []
-    for learned, colour in zip(shown, COLOURS, strict=False):
+    styles = Palette.of(shown[0].stored).lines(learned.record for learned in shown)
+    for learned, style in zip(shown, styles, strict=True):
         runs = [learned.arrays(run) for run in learned.runs[:MOST_RUNS]]
         means.append(sum(run["visits"] for run in runs) / len(runs))
-        _coverage(over_time, learned, runs, colour, options.band != "none")
+        _coverage(over_time, learned, runs, style, options.band != "none")
     over_time.set(xscale="log", xlabel="steps", ylabel="share of cells visited", ylim=(0, None))
     over_time.yaxis.set_major_formatter(PercentFormatter(1))
     over_time.grid()
@@ -64,7 +66,7 @@ def _map(axes: Axes, learned: Learned, visits: Floats, options: Options, scale: 
 
 
 def _coverage(
-    axes: Axes, learned: Learned, runs: list[dict[str, Array]], colour: str, band: bool
+    axes: Axes, learned: Learned, runs: list[dict[str, Array]], style: dict[str, Any], band: bool
 ) -> None:
     """Up to the end of the shortest run, so that every point is a mean over them all."""
     steps = np.geomspace(1, max(min(run["visits"].sum() for run in runs), 1), MOMENTS).round()
@@ -73,13 +75,14 @@ def _coverage(
     mean, low, high = t_interval(shares / runs[0]["visits"].size)
     diverged = sum(map(learned.diverged, learned.runs))
     count = f"{len(runs)} run{'s' * (len(runs) > 1)}" + f", {diverged} diverged" * bool(diverged)
-    axes.plot(steps, mean, color=colour, label=literal(f"{learned.title} ({count})", 60))
+    axes.plot(steps, mean, label=literal(f"{learned.title} ({count})", 60), **style)
     if band and len(runs) > 1:
-        axes.fill_between(steps, low.clip(0, 1), high.clip(0, 1), color=colour, alpha=0.2, lw=0)
+        axes.fill_between(steps, *np.clip([low, high], 0, 1), color=style["color"], alpha=0.2, lw=0)
 
 
 visits = Gallery(
     "visits",
+    "States visited",
     "the mean visits to each cell (white: never visited), and the share of cells visited so far, "
     "up to the end of the shortest run. Any bands are 95% t intervals. Some cells may be "
     "out of reach.",

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Floats
 from rlexp.core.budget import Unit
 from rlexp.plots.options import Options
-from rlexp.plots.style import panel_grid
+from rlexp.plots.style import Sheet, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned, drawable
 from rlexp.plots.values.panels import distinct_colours, entitle
 from rlexp.solutions.fits import starting_weights
@@ -42,7 +41,7 @@ def history(learned: Learned) -> History:
     return History(unit, list(known), np.array(list(known.values())))
 
 
-def _draw(shown: list[Learned], options: Options) -> Figure:
+def _draw(shown: list[Learned], options: Options) -> Sheet:
     figure, axes = panel_grid(len(shown), (5.6, 3.6) if len(shown) == 1 else (4.3, 3.0))
     for panel, learned in zip(axes, shown, strict=True):
         _lines(panel, learned)
@@ -88,4 +87,6 @@ def _fits(learned: Learned) -> bool:
     return learned.record.predicts or learned.problem.weight_count <= MOST_IN_CONTROL
 
 
-weights = Gallery("weights", "the weights of run {run} at its snapshots.", _fits, _draw, most=6)
+weights = Gallery(
+    "weights", "Weights", "the weights of run {run} at its snapshots.", _fits, _draw, most=6
+)
