@@ -1,13 +1,13 @@
 """The command line. Each command imports what it needs when it runs, so that start-up is quick."""
 
 import gc
-import io
 import os
 import sys
 import warnings
 from functools import cache
 
 from rlexp.cli.signals import StopSignals
+from rlexp.cli.streams import check_output, protect_streams
 from rlexp.core.errors import InputError, RlexpError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -34,13 +34,16 @@ def main() -> None:
 def _run_command() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads slow NumPy's import
     gc.set_threshold(50_000)  # imports make many objects and little garbage
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace", line_buffering=True)
+    protect_streams()
     warnings.showwarning = _show_warning
     from rlexp.cli.commands import app
 
-    app(prog_name="rlexp")
+    try:
+        app(prog_name="rlexp")
+    except SystemExit as end:
+        if end.code:
+            raise
+    check_output()
 
 
 def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:

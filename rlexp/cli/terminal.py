@@ -1,11 +1,9 @@
 """Writing to the terminal. Results go to stdout; progress and advice go to stderr."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
-from typing import TextIO
 
 from rlexp.experiment.dispatch import Progress
 
@@ -18,29 +16,12 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    try:
-        print(printable(text))
-    except BrokenPipeError:  # a reader such as `head` has had enough; files must still be written
-        _discard(sys.stdout)
+    print(printable(text))
 
 
 def advise(lines: Iterable[str]) -> None:
     for line in lines:
-        with _unless_unheard():
-            print(printable(line), file=sys.stderr)
-
-
-@contextmanager
-def _unless_unheard() -> Iterator[None]:
-    """A closed pipe or terminal is no reason to stop an experiment."""
-    try:
-        yield
-    except OSError:
-        _discard(sys.stderr)
-
-
-def _discard(stream: TextIO) -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        print(printable(line), file=sys.stderr)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
@@ -90,8 +71,7 @@ def _bar() -> Iterator[Progress]:
         nonlocal last
         if monotonic() - last > 0.09:
             last = monotonic()
-            with _unless_unheard():
-                bar.update(task, completed=done, total=total, visible=True, refresh=True)
+            bar.update(task, completed=done, total=total, visible=True, refresh=True)
 
     with bar:
         yield show
