@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
 
+from rlexp.experiment.cores import pool_size
 from rlexp.experiment.planning import Job
 from rlexp.experiment.work import Finished, work_elsewhere, work_here
 from rlexp.results.folder import Folder
@@ -67,7 +68,7 @@ class LocalBackend(Backend):
         self.progress = context.RawArray("d", 2 * size)
         self.lifeline = context.Pipe(duplex=False)
         self.pool = ProcessPoolExecutor(
-            size, context, _start_worker, (self.progress, *self.lifeline)
+            pool_size(size), context, _start_worker, (self.progress, *self.lifeline)
         )
 
     def submit(self, job: Job, slot: int) -> Future[Any]:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from rlexp.core.errors import InputError, describe
-from rlexp.experiment.planning import usable_cores
+from rlexp.experiment.cores import usable_cores
 
 CONNECT_SECONDS = 3
 

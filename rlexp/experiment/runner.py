@@ -12,8 +12,9 @@ from rlexp.engine.batch import Lane
 from rlexp.experiment import checkpoints
 from rlexp.experiment.backends import Backend, LocalBackend, RemoteBackend
 from rlexp.experiment.cluster import remote_executor
+from rlexp.experiment.cores import usable_cores
 from rlexp.experiment.dispatch import Dispatch, Progress
-from rlexp.experiment.planning import plan, usable_cores
+from rlexp.experiment.planning import plan
 from rlexp.results.folder import INDEX, SUMMARY, FileHeld, Folder
 from rlexp.results.manifest import Manifest
 from rlexp.results.records import Record
