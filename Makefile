@@ -35,16 +35,18 @@ bench: $(VENV)/.installed
 race: $(VENV)/.installed .venv-jax/.installed
 	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(JOBS)
 
-$(BIN)/python:
+# An environment that uv made has no pip yet.
+$(BIN)/pip3:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rlexp needs Python 3.11 or later; try: make PYTHON=python3.11")'
-	$(PYTHON) -m venv $(VENV)
+	test -x $(BIN)/python || $(PYTHON) -m venv --without-pip $(VENV)
+	$(BIN)/python -m ensurepip > /dev/null
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/python
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip3
 	$(BIN)/python -m pip install --quiet --editable .
 	@$(BIN)/python -m compileall -q rlexp
 	@touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip3
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@$(BIN)/python -m compileall -q rlexp
 	@touch $@ $(VENV)/.installed
