@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
@@ -13,11 +12,13 @@ from matplotlib.text import Text
 
 from rlexp.core.errors import InputError
 from rlexp.plots.look import OUTSIDE, Look
-from rlexp.plots.style import GREY, PANEL, Sheet, characters, points
+from rlexp.plots.style import GREY, Sheet, characters, is_small, points
 from rlexp.plots.text import literal
 
 MATHEMATICS = re.compile(r"\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)")  # as in Markdown: not "$5 or $6"
 MARGIN = 0.04  # inches
+SPARE = 0.18  # of a figure's height, that a legend takes before the figure grows
+LEAST_ROOM = 0.25  # of its height and width, for the axes and their labels
 
 
 def finish(sheet: Sheet, look: Look) -> Figure:
@@ -32,23 +33,20 @@ def finish(sheet: Sheet, look: Look) -> Figure:
     if look.ax is not None:
         return _finish_given_axes(sheet, panels, look)
 
-    place: Any = look.legend or ("below" if look.size or _is_small() else sheet.legend_place)
+    place: Any = look.legend or ("below" if look.size or is_small() else sheet.legend_place)
+    margins = dict.fromkeys(OUTSIDE, 0.0)  # in inches
     if sheet.keys and place in OUTSIDE:
-        _legend_outside(sheet, place, grow=not (look.size or _is_small()))
+        margins[place] = _legend_outside(sheet, place, grow=not look.size)
     elif sheet.keys:
         panels[0].legend(handles=sheet.keys, loc=place)
-    _frame(sheet, look)
+    _frame(sheet, look, margins)
     _fold_labels(sheet, panels)
     return sheet
 
 
 def shows_note(look: Look) -> bool:
     """In a paper, the note belongs in the caption."""
-    return not _is_small() if look.note is None else look.note
-
-
-def _is_small() -> bool:
-    return bool(rcParams["figure.figsize"][0] < 0.8 * PANEL[0])
+    return not is_small() if look.note is None else look.note
 
 
 def _set_axis(panels: list[Axes], along: str, look: Look) -> None:
@@ -107,42 +105,52 @@ def _finish_given_axes(sheet: Sheet, panels: list[Axes], look: Look) -> Figure:
     return figure
 
 
-def _legend_outside(sheet: Sheet, place: str, grow: bool) -> None:
-    """In as many columns as fit. Unless its size is fixed, the figure grows to make room."""
+def _legend_outside(sheet: Sheet, place: str, grow: bool) -> float:
+    """In as many columns as fit. Returns the inches that it takes from that side."""
     width, height = sheet.get_size_inches()
-    loc: Any = f"outside {OUTSIDE[place]}"
+    loc: Any = OUTSIDE[place]
     for columns in range(1 if place == "right" else len(sheet.keys), 0, -1):
         sheet.legends.clear()
-        legend = sheet.legend(handles=sheet.keys, loc=loc, ncols=columns)
+        legend = sheet.legend(handles=sheet.keys, loc=loc, ncols=columns, borderaxespad=0)
         across, up = np.divide(legend.get_window_extent().size, sheet.dpi)
-        if across <= width - 2 * MARGIN:
+        if across <= width:
             break
     if grow and place == "right":
         sheet.set_size_inches(width + across, max(height, up + 1.2))
     elif grow:
-        sheet.set_size_inches(width, height + up)
+        sheet.set_size_inches(width, height + max(up - SPARE * height, 0))
+    return float(across if place == "right" else up)
 
 
-def _frame(sheet: Sheet, look: Look) -> None:
-    """The title and the note get strips of their own, or an outside legend would overlap them."""
+def _frame(sheet: Sheet, look: Look, legend_margins: dict[str, float]) -> None:
+    """The title and the note get strips of their own, with the legend inside those.
+
+    Left to itself, constrained layout would lay a legend over either.
+    """
     width, height = sheet.get_size_inches()
     edge = MARGIN / height
 
     def strip(text: Text) -> float:
         text.set_in_layout(False)
-        return min(float(text.get_window_extent().height / sheet.bbox.height + 2 * edge), 0.4)
+        return float(text.get_window_extent().height / sheet.bbox.height + 2 * edge)
 
     top = bottom = 0.0
     if title := _title(sheet, look, width):
         top = strip(sheet.suptitle(title, y=1 - edge))
     if sheet.note and shows_note(look):
-        note = literal(sheet.note, characters(width, "legend.fontsize"), most_lines=None)
+        note = literal(sheet.note, characters(1.05 * width, "legend.fontsize"), most_lines=None)
         size = points("legend.fontsize")
         bottom = strip(sheet.supxlabel(note, x=0.01, y=edge, ha="left", size=size, color=GREY))
-    inside = 0, bottom, 1, 1 - bottom - top
-    sheet.set_layout_engine("constrained", rect=inside)
     for legend in sheet.legends:
-        legend.set_bbox_to_anchor(inside)
+        legend.set_bbox_to_anchor((0, bottom, 1, 1 - bottom - top))
+    bottom, top = bottom + legend_margins["below"] / height, top + legend_margins["above"] / height
+    across, up = 1 - legend_margins["right"] / width, 1 - bottom - top
+    if min(across, up) < LEAST_ROOM:
+        raise InputError(
+            f"at {width:g}x{height:g} inches the legend and text leave no room for the axes; "
+            "give a larger size, show less with `where`, or turn off the legend or the note"
+        )
+    sheet.set_layout_engine("constrained", rect=(0, bottom, across, up))
 
 
 def _fold_labels(sheet: Sheet, panels: list[Axes]) -> None:

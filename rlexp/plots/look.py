@@ -12,7 +12,7 @@ from rlexp.core.errors import InputError
 from rlexp.spec import spelling
 
 SCALES = ("linear", "log", "symlog")
-OUTSIDE = {"right": "right center", "below": "lower center", "above": "upper center"}
+OUTSIDE = {"right": "center right", "below": "lower center", "above": "upper center"}
 CORNERS = ("upper left", "upper right", "lower left", "lower right")
 INSIDE = ("best", *CORNERS, "upper center", "lower center", "center left", "center right")
 INCHES = 1, 40  # the least and most that a side may be

@@ -86,6 +86,11 @@ def style_sheets(asked: Look) -> list[Any]:
         raise InputError(f"{name} is not a matplotlib style: {error}") from None
 
 
+def is_small() -> bool:
+    """Whether the style is for a column of a paper, where room is short."""
+    return bool(rcParams["figure.figsize"][0] < 0.8 * PANEL[0])
+
+
 def points(size: str) -> float:
     """The font size under a key of `rcParams`, which may hold a word such as `small`."""
     return FontProperties(size=rcParams[size]).get_size_in_points()  # type: ignore[index]

@@ -4,6 +4,7 @@ import re
 import textwrap
 
 PLAIN, RAISED = "0123456789+-.", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻˙"
+GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
 NUMBER = r"\d+(?:\.\d+)?"
 POWER = re.compile(rf"(?<![\w.^#@])({NUMBER})(?:(?:\^|\*\*)([-+]?{NUMBER})|e([-+]?\d+))(?![\w^])")
 
@@ -18,6 +19,11 @@ def typeset(text: str) -> str:
         return base + exponent.translate(str.maketrans(PLAIN, RAISED))
 
     return POWER.sub(raised, text)
+
+
+def with_symbols(title: str) -> str:
+    """`sarsa, alpha 0.5` becomes `sarsa, α=0.5`."""
+    return re.sub(rf"(^|, )({'|'.join(GREEK)}) (?=\d)", lambda m: f"{m[1]}{GREEK[m[2]]}=", title)
 
 
 def one_line(text: str) -> str:

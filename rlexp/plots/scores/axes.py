@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from rlexp.analysis.summary import By
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
-from rlexp.plots.style import GREY, Sheet, characters, look
-from rlexp.plots.text import literal
+from rlexp.plots.style import GREY, Sheet, characters, is_small, look
+from rlexp.plots.text import literal, with_symbols
 
 MOST_LINES = 10
 WIDE = 15  # a ratio between values that calls for a log axis
@@ -34,7 +34,11 @@ DIVERGED: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 6, "ma
 
 def key(label: str, color: Any = GREY, **style: Any) -> Line2D:
     """An entry for `add_legend`."""
-    return Line2D([], [], label=literal(label, 42), color=color, **style)
+    return Line2D([], [], label=_name(label, 42), color=color, **style)
+
+
+def _name(label: str, width: int) -> str:
+    return literal(with_symbols(label) if is_small() else label, width)
 
 
 def add_legend(figure: Sheet, keys: Sequence[Line2D], place: str = "right") -> None:
@@ -46,9 +50,7 @@ def name_rows(panels: Sequence[Axes], labels: Sequence[str]) -> None:
     """From the top down, beside the first panel."""
     width = characters(sum(axes.bbox.width / axes.figure.dpi for axes in panels), "ytick.labelsize")
     for axes in panels:
-        axes.set_yticks(
-            range(len(labels)), [literal(label, max(width // 3, 16)) for label in labels]
-        )
+        axes.set_yticks(range(len(labels)), [_name(label, max(width // 3, 16)) for label in labels])
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.tick_params(labelleft=axes is panels[0])
 

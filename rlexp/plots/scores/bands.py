@@ -33,11 +33,15 @@ def check_band(stored: Stored, band: str) -> None:
             intervals.tolerance_trim(runs)
 
 
-def describe(summaries: Sequence[Summary], band: str) -> str:
+def count(summaries: Sequence[Summary]) -> str:
     fewest, most = (extreme(summary.runs for summary in summaries) for extreme in (min, max))
-    if most == 1:
+    return f"{most:,} runs" if fewest == most else f"{fewest:,} to {most:,} runs"
+
+
+def describe(summaries: Sequence[Summary], band: str) -> str:
+    if (most := max(summary.runs for summary in summaries)) == 1:
         return "One run."
-    mean = f"Mean of {most:,} runs" if fewest == most else f"Mean of {fewest:,} to {most:,} runs"
+    mean = f"Mean of {count(summaries)}"
     if band == "runs":
         return f"{mean}, over {'each run' if most <= MOST_RUNS else f'the first {MOST_RUNS}'}."
     return f"{mean}, with a {NAMES[band]}." if band in NAMES else f"{mean}."

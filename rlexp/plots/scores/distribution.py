@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from rlexp.analysis.summary import Summary
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
+from rlexp.plots.scores import bands
 from rlexp.plots.scores.axes import METRICS, MOST_LINES, PERIODS, name_rows, scale_scores
 from rlexp.plots.scores.groups import Group, groups
 from rlexp.plots.style import Sheet, add_note, new_figure, room
@@ -26,7 +27,8 @@ def distribution(stored: Stored, options: Options) -> Iterator[Plot]:
             shown, choice = group.at_most(MOST_LINES)
             unscored = any(np.isnan(summary.scores["mean"]).any() for summary in shown)
             boxless = "A setting has no box if some of its runs have no score." * unscored
-            note = sentences(MARKS, boxless, choice, group.unfinished())
+            runs = f"{bands.count(shown).capitalize()}."
+            note = sentences(runs, MARKS, boxless, choice, group.unfinished())
             caption = f"{METRICS[group.first.metric]} of each run ({group.title}). {note}"
             yield Plot(group.name("distribution"), caption, partial(_draw, group, shown, note))
 
@@ -44,16 +46,10 @@ def _draw(group: Group, shown: list[Summary], note: str) -> Sheet:
         scale_scores(axes, scores, scores, group.first.metric, along="x")
         axes.set(title=period.capitalize(), xlabel=METRICS[group.first.metric])
         axes.grid(axis="x")
-    labels = [_label(group, summary) for summary in shown]
+    labels = [group.label(summary) for summary in shown]
     name_rows(grid, labels)
     add_note(figure, note)
     return figure
-
-
-def _label(group: Group, summary: Summary) -> str:
-    """The group's label counts the runs only if some are missing or diverged."""
-    whole = summary.runs == summary.record.runs and not summary.diverged
-    return group.label(summary) + f" ({summary.runs:,} runs)" * (whole and summary.runs > 1)
 
 
 def _draw_runs(axes: Axes, place: int, scores: Floats, colour: Any) -> None:

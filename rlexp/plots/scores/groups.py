@@ -85,8 +85,13 @@ def groups(stored: Stored, overlaid: int = 0) -> Iterator[Group]:
     """
     palette, stored = Palette.of(stored), stored.only(stored.distinct)
     every = (by_axes if len(stored.records) <= overlaid else comparable)(stored.records)
-    several_metrics = len({record.metric for record in stored.records}) > 1
-    for records, task, keys in zip(every, task_names(every), keys_between(every), strict=True):
-        words = [records[0].title(keys)] * bool(keys) + [records[0].metric] * several_metrics
+    tasks, between = task_names(every), keys_between(every)
+    subjects = [
+        group[0].title(keys) * bool(keys) for group, keys in zip(every, between, strict=True)
+    ]
+    for records, task, subject in zip(every, tasks, subjects, strict=True):
+        words = [subject, records[0].metric * (subjects.count(subject) > 1)]
         if started := [summary for summary in summarize(stored, records) if summary.runs]:
-            yield Group(stored.only(records), started, task, ", ".join(words), palette)
+            yield Group(
+                stored.only(records), started, task, ", ".join(filter(None, words)), palette
+            )
