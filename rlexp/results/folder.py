@@ -48,10 +48,6 @@ class FileHeld(DiskError):
     """On Windows, a file that another program has open cannot be replaced, moved or removed."""
 
 
-class OneLine(dict[str, Any]):
-    """An object that `json_bytes` does not spread over lines."""
-
-
 def default_folder(name: str) -> Path:
     """A name is the user's text, so it may not lead out of `results`, nor name a device."""
     safe = re.sub(r"[^\w.+-]+", "_", name)[:60].strip("._") or "experiment"
@@ -204,21 +200,6 @@ class Folder:
 
     def _checksum_file(self, path: Path) -> Path:
         return self.private / "published" / f"{path.relative_to(self.path)}.sha256"
-
-
-def json_bytes(value: Any) -> bytes:
-    return f"{_json(value)}\n".encode()
-
-
-def _json(value: Any, indent: str = "\n") -> str:
-    """One key a line. `json`'s own `indent` would give each number of a table a line, slowly."""
-    inner = indent + " "
-    if isinstance(value, dict) and value and not isinstance(value, OneLine):
-        items = (f"{json.dumps(str(key))}: {_json(item, inner)}" for key, item in value.items())
-        return "{" + inner + f",{inner}".join(items) + indent + "}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return "[" + inner + f",{inner}".join(_json(item, inner) for item in value) + indent + "]"
-    return json.dumps(value)
 
 
 def _checksum(content: bytes) -> bytes:

@@ -21,7 +21,7 @@ CONFIG_FILES = f"*-{'[0-9a-f]' * HASH_DIGITS}/{CONFIG}"
 
 
 def describe(
-    spec: Spec, records: Sequence[Record], confirmations: dict[str, Any]
+    spec: Spec, records: list[dict[str, Any]], confirmations: dict[str, Any]
 ) -> dict[str, Any]:
     return {
         "format": FORMAT,
@@ -29,7 +29,7 @@ def describe(
         "description": spec.description,
         "source": spec.source,
         "versions": dict(installed_versions()),
-        "configurations": [record.as_json() for record in records],
+        "configurations": records,
         "confirmations": confirmations,
     }
 
@@ -62,7 +62,7 @@ def rebuilt_index(path: Path, records: Sequence[Record]) -> dict[str, Any]:
     repeats = {tuned(r): r.as_json() for r in records if r.flat["seed"] >= FRESH_SEEDS}
     confirmations = {r.config: repeats[tuned(r)] for r in own if tuned(r) in repeats}
     spec = Spec(path.resolve().name, "", "", [])
-    return describe(spec, own or records, confirmations) | {"versions": {}}
+    return describe(spec, [r.as_json() for r in own or records], confirmations) | {"versions": {}}
 
 
 def stored_records(path: Path) -> list[Record]:

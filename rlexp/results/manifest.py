@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from rlexp.results.folder import CONFIG, OneLine
+from rlexp.results.folder import CONFIG
+from rlexp.results.json_text import Encoded
 from rlexp.results.records import Record
 from rlexp.results.run_csv import as_written, info_from_csv, read_csv
 from rlexp.results.run_files import DAMAGE, RunInfo, Versions, read_receipt, run_path, whole_npz
@@ -81,17 +82,16 @@ class Manifest:
 
     def as_json(self) -> list[dict[str, Any]]:
         """The runs, grouped by the versions that made them."""
-        groups: dict[tuple[Any, ...], dict[str, Any]] = {}
-
-        def group(versions: Versions) -> dict[str, Any]:
-            empty = {"versions": OneLine(versions), "begun": [], "finished": {}}
-            return groups.setdefault(tuple(versions.items()), empty)
-
-        for run, info in sorted(self.finished.items()):
-            group(info.versions)["finished"][str(run)] = _to_json(info)
-        for run, versions in sorted(self.begun.items()):
-            group(versions)["begun"].append(run)
-        return list(groups.values())
+        finished, begun = sorted(self.finished.items()), sorted(self.begun.items())
+        made = [info.versions for _, info in finished] + [versions for _, versions in begun]
+        return [
+            {
+                "versions": Encoded(json.dumps(versions)),
+                "begun": [run for run, own in begun if own == versions],
+                "finished": {run: _to_json(i) for run, i in finished if i.versions == versions},
+            }
+            for versions in map(dict, dict.fromkeys(tuple(one.items()) for one in made))
+        ]
 
     def _candidates(self, record: Record, run: int, csv: bytes) -> Iterator[RunInfo]:
         if run in self.finished:
@@ -108,14 +108,14 @@ def runs_in(path: Path) -> list[int]:
     return sorted(int(match[1]) for name in names if (match := RUN_FILE.fullmatch(name)))
 
 
-def _to_json(info: RunInfo) -> OneLine:
+def _to_json(info: RunInfo) -> Encoded:
     def spelled(scores: Mapping[str, Sequence[float]]) -> dict[str, list[float | str]]:
         """JSON has no NaN or infinity."""
         return {k: [x if math.isfinite(x) else str(x) for x in xs] for k, xs in scores.items()}
 
-    stored = OneLine(info._asdict(), scores=spelled(info.scores), greedy=spelled(info.greedy))
+    stored = dict(info._asdict(), scores=spelled(info.scores), greedy=spelled(info.greedy))
     del stored["versions"], stored["edited"]
-    return stored
+    return Encoded(json.dumps(stored))
 
 
 def _from_json(stored: dict[str, Any], versions: Versions) -> RunInfo:

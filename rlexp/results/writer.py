@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from rlexp.core.errors import warn
-from rlexp.results.folder import CONFIG, INDEX, FileHeld, Folder, Unreadable, json_bytes, read_index
+from rlexp.results.folder import CONFIG, INDEX, FileHeld, Folder, Unreadable, read_index
 from rlexp.results.index import describe, rebuilt_index, stored_records
+from rlexp.results.json_text import Encoded, json_bytes, json_text
 from rlexp.results.manifest import Manifest
 from rlexp.results.records import Record
 from rlexp.results.run_files import RunInfo, installed_versions
@@ -22,7 +23,8 @@ class Writer:
         self.folder = folder
         self.run_infos: dict[str, dict[int, RunInfo]] = {}
         self.manifests: dict[str, Manifest] = {}
-        self.described: dict[str, dict[str, Any]] = {}
+        self.described: dict[str, dict[str, Any]] = {}  # as each config.json has it
+        self.encoded: dict[str, dict[str, Encoded]] = {}  # the same; encoding is slow
         try:
             self.earlier = read_index(folder.path)
         except Unreadable as error:
@@ -49,6 +51,7 @@ class Writer:
             begun[name] = self._clear(manifest, missing, kept)
             manifest.begun |= dict.fromkeys(begun[name], installed_versions())
             self.described[name] = record.as_json()
+            self.encoded[name] = {k: Encoded(json_text(v)) for k, v in record.as_json().items()}
             self._write_config(name)
             for attachment in entry.config.attachments:
                 if not (copy := self.folder.path / "inputs" / attachment.digest).exists():
@@ -71,7 +74,8 @@ class Writer:
     def index(self, spec: Spec, confirmations: Sequence[tuple[str, Entry]]) -> bytes:
         """A repeat on fresh seeds stays listed, since a later command may have its winner again."""
         self.confirmations |= {name: Record.of(entry).as_json() for name, entry in confirmations}
-        return json_bytes(describe(spec, [*map(Record.of, spec.entries)], self.confirmations))
+        records = [self.encoded[entry.config.name] for entry in spec.entries]
+        return json_bytes(describe(spec, records, self.confirmations))
 
     def stored(self, index: bytes) -> Stored:
         """The results, without reading again what is known to be whole."""
@@ -100,6 +104,6 @@ class Writer:
         return cleared
 
     def _write_config(self, name: str) -> None:
-        content = json_bytes(self.described[name] | {"made": self.manifests[name].as_json()})
+        content = json_bytes(self.encoded[name] | {"made": self.manifests[name].as_json()})
         if not self.folder.holds(path := self.folder.path / name / CONFIG, content):
             self.folder.write(path, content)
