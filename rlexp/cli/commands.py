@@ -241,6 +241,14 @@ def report(
 
 
 @app.command()
+def clean(folders: Folders, yes: Annotated[bool, option("Delete them.", "--yes")] = False) -> None:
+    """List the stored configurations that the latest spec does not have, with their size."""
+    from rlexp.cli.cleaning import clean_folders
+
+    clean_folders(folders, yes)
+
+
+@app.command()
 def solve(
     spec: SpecName,
     assignments: Set = None,
