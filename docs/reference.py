@@ -11,6 +11,7 @@ from rlexp.agents.rules import (
     differential,
     gradient_td,
     least_squares,
+    minibatch,
     monte_carlo,
     n_step,
     one_step,
@@ -37,9 +38,16 @@ def keys(declared):
     return table(COLUMNS, [(f"`{key}`", *rest) for key, *rest in parameter_rows(declared)])
 
 
+def with_equations(text):
+    return "\n\n".join(
+        f"```text\n{p}\n```" if "←" in p or p.startswith(("w =", "δ =")) else p
+        for p in text.split("\n\n")
+    )
+
+
 def parts(kind):
     return "\n".join(
-        f"### `{name}`\n\n{about(part)}\n"
+        f"### `{name}`\n\n{with_equations(about(part))}\n"
         + f"\n{keys(part.parameters())}" * bool(part.parameters())
         for name, part in catalogue()[kind].items()
     )
@@ -75,7 +83,16 @@ def agent_keys():
 
 def rules():
     pages = []
-    for module in (one_step, n_step, monte_carlo, traces, gradient_td, differential, least_squares):
+    for module in (
+        one_step,
+        n_step,
+        monte_carlo,
+        traces,
+        gradient_td,
+        differential,
+        least_squares,
+        minibatch,
+    ):
         file = module.__name__.replace(".", "/") + ".py"
         shown = (Rule, differential.AverageReward)
         for name, rule in vars(module).items():
@@ -84,12 +101,7 @@ def rules():
                 and issubclass(rule, shown)
                 and rule.__module__ == module.__name__
             ):
-                paragraphs = inspect.getdoc(rule).split("\n\n")
-                blocks = [
-                    f"```text\n{p}\n```" if "←" in p or p.startswith("w =") else p
-                    for p in paragraphs
-                ]
-                pages.append("\n\n".join([f"**[{name}](../{file})**", *blocks]) + "\n")
+                pages.append(f"**[{name}](../{file})**\n\n{with_equations(inspect.getdoc(rule))}\n")
     return "\n".join(pages)
 
 
@@ -116,6 +128,7 @@ GENERATORS = {
     "options": lambda: keys(HEADING | Options.parameters()),
     "tasks": lambda: parts("env"),
     "features": lambda: parts("features"),
+    "optimizers": lambda: parts("optimizer"),
     "agents": agents,
     "agent_keys": agent_keys,
     "rules": rules,

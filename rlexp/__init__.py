@@ -26,21 +26,42 @@ _HOMES = {
     "agents.control": ("Control",),
     "agents.prediction": ("Prediction",),
     "agents.rules.base": ("Step",),
+    "agents.base": ("Agent", "Transition"),
+    "agents.settings": ("Discounted", "StepSized"),
+    "agents.exploration": ("Exploration",),
+    "approximators.base": ("Approximator", "Forward"),
+    "approximators.directions": ("Direction", "Gradient", "DenseGradient"),
+    "approximators.optimizers": ("Optimizer",),
+    "core.columns": ("Column",),
+    "agents.families": ("Continuing",),
 }
 __all__ = [
+    "Agent",
+    "Approximator",
     "Bounded",
+    "Column",
+    "Continuing",
     "Control",
+    "DenseGradient",
+    "Direction",
+    "Discounted",
     "Environment",
+    "Exploration",
     "Features",
     "FiniteTask",
     "Floats",
+    "Forward",
+    "Gradient",
     "InputError",
+    "Optimizer",
     "Prediction",
     "Results",
     "RunError",
     "Space",
     "SparseFeatures",
     "Step",
+    "StepSized",
+    "Transition",
     "aggregate",
     "check",
     "compare",
@@ -55,14 +76,22 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from rlexp.agents.base import Agent, Transition
     from rlexp.agents.control import Control
+    from rlexp.agents.exploration import Exploration
+    from rlexp.agents.families import Continuing
     from rlexp.agents.prediction import Prediction
     from rlexp.agents.rules.base import Step
+    from rlexp.agents.settings import Discounted, StepSized
     from rlexp.api.reporting import aggregate, compare, report
     from rlexp.api.results import Results
     from rlexp.api.running import check, load, run, sweep, tune
     from rlexp.api.solving import solve
+    from rlexp.approximators.base import Approximator, Forward
+    from rlexp.approximators.directions import DenseGradient, Direction, Gradient
+    from rlexp.approximators.optimizers import Optimizer
     from rlexp.core.arrays import Floats
+    from rlexp.core.columns import Column
     from rlexp.core.errors import InputError, RunError
     from rlexp.core.parts import param, register
     from rlexp.core.spaces import Space

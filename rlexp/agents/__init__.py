@@ -1,1 +1,1 @@
-"""Agents. Each says what to bootstrap from and how to act, and picks a rule to spread the error."""
+"""Agents: how each acts, and which rule it learns by."""

@@ -1,156 +1,217 @@
-"""What all agents share: first weights, a step size, a discount and a rule."""
+"""The agent interface: all that the engine, the results and the figures may ask of a learner."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from rlexp.agents.problem import Problem
-from rlexp.agents.rules.base import Rule, Step, overridden
-from rlexp.agents.schedules import Schedule, Shape
-from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.optimizers import Optimizer
+from rlexp.approximators.traces import Trace
+from rlexp.core.arrays import NO_LANES, Array, Floats, Ints
 from rlexp.core.clock import Clock
+from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
-from rlexp.core.parts import REQUIRED, Part, Settings, param
-from rlexp.core.randomness import StepStream
+from rlexp.core.lanes import PerLane
+from rlexp.core.parts import Part, Settings
+from rlexp.core.randomness import StepStream, keys_for, sample
 from rlexp.envs.base import Environment
-from rlexp.features.network import Network
 
-NOT_TAKEN: Any = None  # assigned to an inherited parameter that an agent does not have
+WEIGHTS = "weights"  # the name of an agent's main array
+# Where a prediction agent's expected update is zero. It reaches `td` only where TD is stable.
+FixedPoint = Literal["best", "returns", "td", "td_solved", "emphatic"]
 
 
 @dataclass(slots=True)
-class Outcome:
-    """What a tick brought. Lanes that were `idle` took no step, and now see an episode's start."""
+class Transition:
+    """S, A, R, S′ in every lane, and the lanes in which S′ ends the episode.
+
+    Lanes that are `idle` took no step, and their S′ is the start of their next episode.
+    """
 
     observation: Array
+    action: Array
     reward: Floats | float
+    next_observation: Array
     terminated: Ints
-    cut: Ints
+    truncated: Ints
     idle: Ints
 
 
-class Agent(Part, Rule):
-    """An agent either picks a rule in `make_rule`, or is its own and defines `update`."""
+class Agent(Part, PerLane):
+    """In each tick the loop calls `act`, steps the environment, and calls `learn`."""
 
-    alpha: Floats = param(REQUIRED, "The step size, exactly as it stands in the update", gt=0)
-    gamma: Floats | None = param(
-        None, "The discount; default: 1, or 0.99 on baird and Gymnasium ids", ge=0, le=1
-    )
-    init: Floats = param(0.0, "The first estimate of every value")
-    init_weights: list[float] | None = param(None, "The first weights, action by action")
-    alpha_end: Floats | None = param(None, "Let alpha decay to this", gt=0)
-    schedule: Shape = param("linear", "The curve on which settings decay; inverse is like 1/t")
-    decay_over: int | None = param(
-        None, "Episodes or steps, as in the budget, that decay takes; default: all", ge=1
-    )
-
-    lanes_last = ("observation",)
+    columns: ClassVar[tuple[Column, ...]] = ()  # each is read from the attribute of its name
+    predicts: ClassVar[bool] = False  # whether it learns the values of a given policy
+    fixed_point: ClassVar[FixedPoint | None] = None
     linear_only: ClassVar[bool] = False
+    continuous_actions: ClassVar[bool] = False
+    takes_optimizer: ClassVar[bool] = False  # whether all its updates go through `make_optimizer`
     can_run_away: ClassVar[bool] = True  # whether huge weights mean that it has diverged
-    rho: Floats | None = None
+    preferred: ClassVar[Mapping[str, Settings]] = {}  # its defaults for features and optimizer
 
-    def __init__(self, problem: Problem, clock: Clock, observation: Array, **settings: Any) -> None:
-        Part.__init__(self, **settings)
-        self.problem, self.clock, self.observation = problem, clock, observation
-        self.action = np.zeros(len(clock), np.intp)
-        ones = np.ones(len(clock))
-        self.discount = ones if self.gamma is None else self.gamma
-        self.step_size = self.decaying(ones if self.alpha is None else self.alpha, self.alpha_end)
-        weights = first_weights(problem, self.init, self.init_weights, clock.keys)
-        self.values = problem.values(problem.features, problem.outputs, weights)
+    idles = False  # whether a lane waits between episodes, as in Gymnasium's next-step autoreset
+
+    def __init__(
+        self,
+        problem: Problem,
+        clock: Clock,
+        make_optimizer: Callable[[Floats], Optimizer],
+        /,
+        **settings: Any,
+    ) -> None:
+        super().__init__(**settings)
+        self.problem, self.clock, self.make_optimizer = problem, clock, make_optimizer
+        self.approximators: dict[str, Approximator] = {}
+        self.eligibility_traces: list[Trace] = []
         self.prepare()
         self.setup()
-        self.rule = self.make_rule()
-        self.values = self.rule.values
 
     def prepare(self) -> None:
-        """Set up the way of acting. Control and prediction each have their own."""
+        """For base classes: create what `setup` may rely on."""
+        self.action_stream = self.random("action")
 
     def setup(self) -> None:
-        """Create the agent's own arrays, each with one row for each lane."""
+        """Create the agent's own state. Each array has one row for each lane."""
 
-    def make_rule(self) -> Rule:
-        return self
+    def act(self, observation: Array) -> Array:
+        """Each lane's action. By default it is drawn from `probabilities`."""
+        probabilities = self.probabilities(observation)
+        if probabilities is None:
+            raise NotImplementedError(f"{self.name} must define `act` or `probabilities`")
+        return sample(probabilities, self.action_stream.draw()[0])
 
-    def step(self, outcome: Outcome) -> None:
-        """Learn from the outcome of `action`, and set the next one."""
+    def learn(self, transition: Transition) -> None:
         raise NotImplementedError
 
-    @cached_property
-    def x(self) -> Array:
-        return self.values.encode(self.observation)
+    def restart(self, lanes: Ints) -> None:
+        """Forget the last episode in these lanes. Traces are cleared already."""
 
-    def learn(self, outcome: Outcome, x_next: Array, next_value: Floats) -> None:
-        """Give the rule the step from the present state, and move on to the next."""
-        idle = outcome.idle
-        step = Step(
-            self.observation,
-            self.x,
-            self.action,
-            outcome.reward,
-            overridden(self.discount, outcome.terminated),
-            x_next,
-            next_value,
-            overridden(self.step_size.now(), idle),
-            self.rho,
-            idle,
-            outcome.cut,
+    def begin_episodes(self, lanes: Ints) -> None:
+        for z in self.eligibility_traces:
+            z.clear(lanes)
+        self.restart(lanes)
+
+    def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:
+        """The lanes that have now made an episode's last update, and all that must idle next."""
+        return ended, ended if self.idles else NO_LANES
+
+    # What it has learned. An agent with a single lane answers for any number of observations.
+
+    def predict(self, observation: Array) -> Floats:
+        """Action values [A, L], or state values [1, L]."""
+        if not self.approximators:
+            raise InputError(f"{self.name} learns no values")
+        return next(iter(self.approximators.values()))(observation)
+
+    @property
+    def action_values(self) -> bool:
+        """Whether `predict` gives a value for each action."""
+        prediction = self.problem.prediction
+        return prediction is None or prediction.action_values
+
+    def probabilities(self, observation: Array) -> Floats | None:
+        """Of each action [A, L], if the agent learns a policy over discrete actions."""
+        return None
+
+    def greedy(self, observation: Array) -> Array:
+        """The likeliest action, or else the best one; of equals, the first."""
+        probabilities = self.probabilities(observation)
+        best: Ints = (self.predict(observation) if probabilities is None else probabilities).argmax(
+            0
         )
-        self.rule.update(step)
-        if len(idle):
-            self.rule.restart(idle)
-        self.observation, self.x = outcome.observation, x_next
+        return best
+
+    def act_in_evaluation(self, observation: Array) -> Array:
+        return self.act(observation)
+
+    def arrays(self, lanes: Ints) -> dict[str, Array]:
+        """Copies of what these lanes have learned, by name. Each run stores its own."""
+        return {name: values.weights(lanes) for name, values in self.approximators.items()}
+
+    def load(self, arrays: Mapping[str, Array]) -> None:
+        """Undo `arrays`, for every lane."""
+        for name, values in self.approximators.items():
+            values.load(arrays[name])
+
+    def reading(self, column: str) -> Floats:
+        """The present value [L] of one of its `columns`."""
+        value: Floats = getattr(self, column)
+        return value
+
+    @property
+    def average_reward(self) -> Floats | None:
+        """Its estimate, if it keeps one."""
+        return None
+
+    @cached_property
+    def discount(self) -> Floats:
+        return np.ones(len(self.clock))
+
+    def alpha_now(self) -> Floats:
+        """The present step size; 1 for an agent that has none."""
+        return np.ones(len(self.clock))
+
+    # Parts to create in `setup`.
+
+    def approximator(
+        self, name: str = WEIGHTS, outputs: int | None = None, first: Floats | None = None
+    ) -> Approximator:
+        """Values on the spec's features, whose weights are stored under `name`.
+
+        By default there is one output for each action, and every value starts at 0.
+        """
+        features, outputs = self.problem.features, outputs or self.problem.outputs
+        if first is None:
+            keys = self.clock.keys if name == WEIGHTS else keys_for(self.clock.keys, name)
+            zero = np.zeros(len(keys))
+            first = features.approximator.first_weights(features, outputs, zero, keys)
+        self.approximators[name] = features.approximator(features, outputs, first)
+        return self.approximators[name]
+
+    def trace_of(self, values: Approximator) -> Trace:
+        """An eligibility trace, which is cleared between episodes."""
+        self.eligibility_traces.append(values.trace())
+        return self.eligibility_traces[-1]
 
     def random(self, purpose: str, width: int = 1) -> StepStream:
         """Uniform numbers of the agent's own, for each step of each lane."""
         return StepStream(self.clock, purpose, width)
 
-    def decaying(self, start: Floats, end: Floats | None) -> Schedule:
-        budget = self.problem.budget
-        span = budget._replace(number=self.decay_over or budget.number)
-        return Schedule(start, end, self.schedule, span, self.clock)
+    # Questions about settings, asked before any run.
 
     @classmethod
     def defaults(cls, settings: Settings, env: Environment) -> Settings:
-        """The values of unset parameters whose defaults depend on the task."""
-        if "gamma" not in settings:
-            if env.episodic:
-                raise InputError(f"{cls.name} is for tasks that never end, and this one ends")
-            return {}
-        gamma = settings["gamma"]
-        if gamma is None:
-            gamma = env.gamma or 1.0
-        if gamma == 1 and not env.episodic:
-            raise InputError(
-                f"the task never ends, so {cls.name} needs a `gamma` below 1; the differential "
-                "agents need none",
-                "gamma",
-            )
-        return {"gamma": gamma}
+        """The values of unset parameters whose defaults depend on the task or on other keys."""
+        return {}
 
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:
         """Raise `InputError`, saying why, if these settings make no sense on this problem."""
-        if cls.linear_only and isinstance(problem.features, Network):
-            raise InputError(f"{cls.name} is derived for linear values, which mlp does not give")
-        weights = settings["init_weights"]
-        if weights is not None and settings["init"]:
-            raise InputError("give either `init` or `init_weights`, not both", "init_weights")
-        if weights is not None and len(weights) != problem.weight_count:
-            needed = f"these features need {problem.weight_count}"
-            raise InputError(f"has {len(weights)} weights, but {needed}", "init_weights")
+        if cls.linear_only and not problem.features.linear:
+            name = problem.features.name
+            raise InputError(f"{cls.name} is derived for linear values, which {name} does not give")
+        if not (cls.continuous_actions or problem.env.action_space.grid):
+            raise InputError(
+                f"{cls.name} needs discrete actions, and this task's are continuous; use a "
+                "policy-gradient agent or, on a Gymnasium task, give the env `action_bins`"
+            )
+
+    @classmethod
+    def check_optimizer(cls, settings: Settings, optimizer: type[Optimizer]) -> None:
+        """Raise `InputError` if it cannot use this optimizer. Plain SGD is never asked about."""
+        if not cls.takes_optimizer:
+            raise InputError(f"{cls.name} sets its weights itself, so it takes no optimizer")
 
     @classmethod
     def memory(cls, settings: Settings, problem: Problem) -> float:
-        """About how many numbers one run keeps, besides a few vectors like its weights."""
+        """About how many float64 numbers one run keeps, besides a few vectors like its weights."""
         return 0
 
-
-def first_weights(problem: Problem, init: Floats, given: list[float] | None, keys: Array) -> Floats:
-    """The weights [L, D] that runs with these first estimates and keys start from."""
-    weights = given or (None if init.any() else problem.features.first_weights)
-    if weights:  # the features' own are those of one action, and every action starts from them
-        return np.tile(np.array(weights, float), (len(init), problem.weight_count // len(weights)))
-    return problem.values.constant(problem.features, problem.outputs, init, keys)
+    @classmethod
+    def nanoseconds(cls, settings: Settings, problem: Problem) -> float:
+        """Roughly what one lane adds to a tick."""
+        return problem.features.nanoseconds(problem.weight_count)

@@ -2,20 +2,25 @@
 
 from typing import Literal
 
-from rlexp.agents.base import Agent, Outcome
+import numpy as np
+
 from rlexp.agents.exploration import EpsilonGreedy, Exploration, Softmax, highest
 from rlexp.agents.families import (
     STEPS,
     AverageRewarded,
-    Bootstrapping,
     GradientTDAgent,
     MonteCarloAgent,
+    MultiStep,
+    Traced,
 )
 from rlexp.agents.problem import Problem
-from rlexp.agents.rules import gradient_td
-from rlexp.agents.rules.base import Rule, Step
+from rlexp.agents.replay import Replaying
+from rlexp.agents.rules import gradient_td, minibatch
+from rlexp.agents.rules.base import Rule
 from rlexp.agents.rules.differential import DifferentialNStep
-from rlexp.core.arrays import Floats
+from rlexp.agents.settings import Discounted, StepSized
+from rlexp.agents.value_based import ValueBased
+from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.envs.base import Environment
@@ -24,45 +29,40 @@ OneWayTrace = Literal["accumulating", "replacing"]
 ONE_WAY_TRACE = param("accumulating", "The kind of trace, when lambda is above 0")
 
 
-class Control(Agent):
-    """Bootstraps from the next action's value, unless `bootstrap` is given another meaning.
+class Exploring(StepSized, ValueBased):
+    """Acts on its action values, ε-greedily or by softmax."""
 
-    Order is part of the algorithm. An agent that bootstraps from A′ must pick it before the
-    update. One that defines `bootstrap` picks it afterwards, from the updated weights.
-    """
-
-    epsilon: Floats = param(0.1, "The chance of a random action", ge=0, le=1)
+    epsilon: Floats = param(0.1, "The probability of a random action", ge=0, le=1)
     epsilon_end: Floats | None = param(None, "Let epsilon decay to this", ge=0, le=1)
     temperature: Floats | None = param(None, "Explore by softmax, in place of epsilon", gt=0)
     temperature_end: Floats | None = param(None, "Let the temperature decay to this", gt=0)
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.policy = self.make_policy()
+        self.action, self.committed = np.zeros(len(self.clock), np.intp), False
+
     def make_policy(self) -> Exploration:
         if self.temperature is not None:
             return Softmax(self.clock, self.decaying(self.temperature, self.temperature_end))
-        epsilon = self.decaying(self.epsilon, self.epsilon_end)
-        return EpsilonGreedy(self.clock, self.values.outputs, epsilon)
+        return EpsilonGreedy(self.clock, self.decaying(self.epsilon, self.epsilon_end))
 
-    def prepare(self) -> None:
-        self.policy = self.make_policy()
-        self.samples_next = type(self).bootstrap is Control.bootstrap
+    def act(self, observation: Array) -> Ints:
+        if not self.committed:
+            self.action = self.choose(self.values.of(self.x))
+        return self.action
 
-    def step(self, outcome: Outcome) -> None:
-        x_next = self.values.encode(outcome.observation)
-        q_next = self.values.of(x_next)
-        if self.samples_next:
-            next_action, next_value = self.policy.choose(q_next)
-            self.learn(outcome, x_next, next_value)
-            self.action = next_action
-        else:
-            self.learn(outcome, x_next, self.bootstrap(q_next))
-            self.act(self.values.of(x_next))
+    def choose(self, q: Floats) -> Ints:
+        return self.policy.choose(q)[0]
 
     def bootstrap(self, q: Floats) -> Floats:
-        """The value [L] of the next state, from its action values [A, L]."""
-        raise NotImplementedError
+        """Sarsa's: pick A′ now, before the update, and commit to taking it."""
+        self.action, value = self.policy.choose(q)
+        self.committed = True
+        return value
 
-    def act(self, q: Floats) -> None:
-        self.action, _ = self.policy.choose(q)
+    def act_in_evaluation(self, observation: Array) -> Ints:
+        return self.policy.exploit(self.values(observation))
 
     @classmethod
     def defaults(cls, settings: Settings, env: Environment) -> Settings:
@@ -81,19 +81,23 @@ class Control(Agent):
             raise InputError("only a linear schedule can start or end at 0", "epsilon_end")
 
 
-class Maximizing(Control):
+class Control(Discounted, Exploring):
+    """Discounted control."""
+
+
+class Maximizing(Exploring):
     def bootstrap(self, q: Floats) -> Floats:
         best: Floats = highest(q)
         return best
 
 
 @register("sarsa")
-class Sarsa(Bootstrapping, Control):
+class Sarsa(MultiStep, Control):
     """Semi-gradient Sarsa: bootstraps from the action that it takes next."""
 
 
 @register("expected_sarsa")
-class ExpectedSarsa(Bootstrapping, Control):
+class ExpectedSarsa(Replaying, MultiStep, Control):
     """Semi-gradient Expected Sarsa: bootstraps from the mean over its own next actions."""
 
     trace: OneWayTrace = ONE_WAY_TRACE
@@ -101,21 +105,27 @@ class ExpectedSarsa(Bootstrapping, Control):
     def bootstrap(self, q: Floats) -> Floats:
         return self.policy.expectation(q)
 
+    def minibatch_rule(self) -> minibatch.MinibatchTD:
+        return minibatch.ExpectedSarsa(self.values, self.optimizer, self.targets(), self.policy)
+
 
 @register("q_learning")
-class QLearning(Bootstrapping, Maximizing):
+class QLearning(Replaying, Traced, Maximizing, Control):
     """Semi-gradient Q-learning: bootstraps from the best next action.
 
     With `lambda` it is Watkins's Q(lambda), whose trace is cut at each action that is not greedy.
     """
 
-    n = 1
     trace: OneWayTrace = ONE_WAY_TRACE
 
-    def act(self, q: Floats) -> None:
-        self.action, value = self.policy.choose(q)
-        if self.rule.has_trace:
-            self.rule.z.clear((value < highest(q)).nonzero()[0])
+    def choose(self, q: Floats) -> Ints:
+        action, value = self.policy.choose(q)
+        for z in self.eligibility_traces:
+            z.clear((value < highest(q)).nonzero()[0])
+        return action
+
+    def minibatch_rule(self) -> minibatch.MinibatchTD:
+        return minibatch.QLearning(self.values, self.optimizer, self.targets())
 
 
 @register("mc_control")
@@ -124,32 +134,25 @@ class MonteCarloControl(MonteCarloAgent, Control):
 
 
 @register("greedy_gq")
-class GreedyGQ(GradientTDAgent, Maximizing):
+class GreedyGQ(GradientTDAgent, Maximizing, Control):
     """Greedy-GQ: Q-learning with a gradient correction that keeps linear values stable."""
 
     def make_rule(self) -> Rule:
-        return gradient_td.GreedyGQ(self.values, self.second_step_size)
+        return gradient_td.GreedyGQ(self.values, self.optimizer, self.second_weights())
 
 
 @register("differential_sarsa")
-class DifferentialSarsa(AverageRewarded, Control):
+class DifferentialSarsa(AverageRewarded, Exploring):
     """Differential semi-gradient Sarsa, one-step or n-step, for tasks that never end."""
 
     n: int = STEPS
 
     def make_rule(self) -> Rule:
         if self.n > 1:
-            return DifferentialNStep(self.values, self.n, self.observation, self.average())
+            return DifferentialNStep(self.values, self.optimizer, self.n, self.average)
         return super().make_rule()
 
 
 @register("differential_q_learning")
 class DifferentialQLearning(AverageRewarded, Maximizing):
     """Differential Q-learning (Wan et al. 2021): its average estimates the optimal gain."""
-
-
-class Frozen(Control):
-    """Acts on the weights that it is given, and learns nothing."""
-
-    def update(self, step: Step) -> None:
-        pass

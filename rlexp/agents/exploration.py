@@ -1,6 +1,6 @@
 """How control agents choose actions from action values q [A, L]."""
 
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
@@ -14,67 +14,110 @@ highest = np.maximum.reduce
 
 
 class Exploration(PerLane):
+    """A subclass needs only `probabilities`."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.stream = StepStream(clock, "explore")
+
+    def probabilities(self, q: Floats) -> Floats:
+        """Of each action, in the shape of q: actions first, and lanes last."""
+        raise NotImplementedError
+
     def choose(self, q: Floats) -> tuple[Ints, Floats]:
         """Each lane's action, and that action's value."""
-        raise NotImplementedError
+        return self.drawn(self.probabilities(q), q)
+
+    def drawn(self, odds: Floats, q: Floats) -> tuple[Ints, Floats]:
+        action = sample(odds, self.stream.draw()[0])
+        return action, q[action, np.arange(len(action))]
 
     def expectation(self, q: Floats) -> Floats:
         """The mean value of the action that `choose` would pick."""
-        raise NotImplementedError
+        mean: Floats = np.add.reduce(self.probabilities(q) * q)
+        return mean
+
+    def exploit(self, q: Floats) -> Ints:
+        """The action that is taken in an evaluation."""
+        return self.choose(q)[0]
 
 
-class EpsilonGreedy(Exploration):
-    """Any action with chance ε, and otherwise a best one, with ties broken at random."""
+class Greedy(Exploration):
+    """A best action, with ties broken at random."""
 
-    def __init__(self, clock: Clock, actions: int, epsilon: Schedule) -> None:
-        self.clock, self.actions, self.epsilon = clock, actions, epsilon
-        self.explores = bool(epsilon.start.any()) or epsilon.end is not None
-        self.stream = StepStream(clock, "explore")
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock)
         self.tie_keys = keys_for(clock.keys, "ties")
 
-    @cached_property
-    def tally(self) -> Floats:
-        """Summed over all actions but one, these give that one: far quicker than `argmax`."""
-        return self.actions / 2 - np.arange(self.actions, dtype=float)
-
-    def choose(self, q: Floats) -> tuple[Ints, Floats]:
+    def best(self, q: Floats) -> tuple[Ints, Floats]:
         value = highest(q)
         worse = q < value  # unlike ==, this leaves a lane of NaNs something to choose from
-        action = self.tally.dot(worse).astype(np.intp)
+        action = _tally(len(q)).dot(worse).astype(np.intp)
         if np.count_nonzero(worse) < worse.size - len(value):
-            (tied,) = (np.add.reduce(worse, 0, np.intp) < self.actions - 1).nonzero()
+            (tied,) = (np.add.reduce(worse, 0, np.intp) < len(q) - 1).nonzero()
             u = uniform(self.tie_keys[tied], self.clock.steps[tied])
             action[tied] = sample(~worse.take(tied, 1), u)
+        return action, value
+
+    def exploit(self, q: Floats) -> Ints:
+        return self.best(q)[0]
+
+
+class EpsilonGreedy(Greedy):
+    """Any action with probability ε, and otherwise a best one."""
+
+    def __init__(self, clock: Clock, epsilon: Schedule) -> None:
+        super().__init__(clock)
+        self.epsilon = epsilon
+        self.explores = bool(epsilon.start.any()) or epsilon.end is not None
+
+    def probabilities(self, q: Floats) -> Floats:
+        best, epsilon = q == highest(q), self.epsilon.now()
+        shares: Floats = epsilon / len(q) + (1 - epsilon) * best / best.sum(0)
+        return shares
+
+    def choose(self, q: Floats) -> tuple[Ints, Floats]:
+        action, value = self.best(q)
         if self.explores:
             u, epsilon = self.stream.draw()[0], self.epsilon.now()
             (lanes,) = (u < epsilon).nonzero()
-            action[lanes] = explored = (u[lanes] / epsilon[lanes] * self.actions).astype(np.intp)
+            action[lanes] = explored = (u[lanes] / epsilon[lanes] * len(q)).astype(np.intp)
             value[lanes] = q[explored, lanes]
         return action, value
 
     def expectation(self, q: Floats) -> Floats:
         best: Floats = highest(q)
         if self.explores:
-            best += self.epsilon.now() * (np.add.reduce(q) / self.actions - best)
+            best += self.epsilon.now() * (np.add.reduce(q) / len(q) - best)
         return best
 
 
-class Softmax(Exploration):
-    """Each action with a chance in proportion to exp(q / temperature)."""
+class Softmax(Greedy):
+    """Each action with a probability in proportion to exp(q / temperature)."""
 
     def __init__(self, clock: Clock, temperature: Schedule) -> None:
+        super().__init__(clock)
         self.temperature = temperature
-        self.stream = StepStream(clock, "explore")
 
     def odds(self, q: Floats) -> Floats:
         odds: Floats = np.exp((q - highest(q)) / self.temperature.now())
         return odds
 
+    def probabilities(self, q: Floats) -> Floats:
+        odds = self.odds(q)
+        shares: Floats = odds / sum(odds)
+        return shares
+
     def choose(self, q: Floats) -> tuple[Ints, Floats]:
-        action = sample(self.odds(q), self.stream.draw()[0])
-        return action, q[action, np.arange(len(action))]
+        return self.drawn(self.odds(q), q)
 
     def expectation(self, q: Floats) -> Floats:
         odds = self.odds(q)
         mean: Floats = np.add.reduce(odds * q) / np.add.reduce(odds)
         return mean
+
+
+@cache
+def _tally(actions: int) -> Floats:
+    """Summed over all actions but one, these give that one: far quicker than `argmax`."""
+    return actions / 2 - np.arange(actions, dtype=float)

@@ -1,39 +1,43 @@
 """Prediction: learning the values of a fixed policy."""
 
 from functools import cached_property
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
-from rlexp.agents.base import NOT_TAKEN, Agent, Outcome
+from rlexp.agents.base import WEIGHTS, Transition
 from rlexp.agents.families import (
     LAMBDA,
     AverageRewarded,
-    Bootstrapping,
     GradientTDAgent,
     MonteCarloAgent,
+    MultiStep,
 )
 from rlexp.agents.problem import Problem
+from rlexp.agents.replay import Replaying
 from rlexp.agents.rules import gradient_td, least_squares
-from rlexp.agents.rules.base import Rule, Step, overridden
+from rlexp.agents.rules.base import Rule, Step
+from rlexp.agents.rules.minibatch import MinibatchTD
 from rlexp.agents.rules.one_step import ExpectedEmphatic, OracleSGD
 from rlexp.agents.rules.traces import Emphatic
-from rlexp.approximators.expected import ExpectedValues
+from rlexp.agents.settings import Discounted, StepSized
+from rlexp.agents.value_based import ValueBased
+from rlexp.approximators.expected import ExpectedLinear
+from rlexp.approximators.optimizers import Optimizer
 from rlexp.core import limits
-from rlexp.core.arrays import NO_LANES, Floats
+from rlexp.core.arrays import NO_LANES, Array, Floats, Ints, overridden
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.core.randomness import sample
 from rlexp.envs.base import Environment
 from rlexp.exact.prediction import PredictionProblem
-from rlexp.features.network import Network
 
 Table = dict[Literal["table"], list[list[float]]]
 EXPECTED = param(False, "Make the expected update over all states in place of each sampled one")
 MOST_SOLVED = 1024  # features of a least-squares learner
 
 
-class Prediction(Agent):
+class Following(ValueBased):
     """Follows the behaviour policy, and corrects for the difference by importance sampling."""
 
     policy: str | Table | None = param(
@@ -42,48 +46,62 @@ class Prediction(Agent):
     behavior: str | Table | None = param(None, "The policy that is followed; default: `policy`")
     expected: bool = False
 
+    predicts = True
+    needs_coverage: ClassVar[bool] = True  # whether the behaviour must try the target's actions
+
     @property
-    def task(self) -> PredictionProblem:
+    def prediction(self) -> PredictionProblem:
         assert self.problem.prediction is not None
         return self.problem.prediction
 
     def prepare(self) -> None:
-        self.chooses = len(self.problem.env.actions) > 1
+        super().prepare()
         self.stream = self.random("behavior")
+        self.action = np.zeros(len(self.clock), np.intp)
         if self.expected:
-            self.values = ExpectedValues(self.values, self.task.evaluation.distribution)
-        elif self.task.off_policy:
+            self.values = ExpectedLinear(self.values, self.prediction.evaluation.distribution)
+            self.approximators, self.optimizer = (
+                {WEIGHTS: self.values},
+                self.make_optimizer(self.values.w),
+            )
+        elif self.prediction.off_policy:
             self.rho = np.ones(len(self.clock))
 
-    def step(self, outcome: Outcome) -> None:
-        if self.expected:
-            self.rule.update(self.expected_step(outcome))
-            self.observation = outcome.observation
-        else:
-            x_next = self.values.encode(outcome.observation)
-            self.learn(outcome, x_next, self.values.of(x_next)[0])
-        if self.chooses:
-            chances = self.task.behavior(outcome.observation)
-            self.action = sample(chances, self.stream.draw()[0])
+    def act(self, observation: Array) -> Ints:
+        if len(self.problem.env.actions) > 1:
+            b = self.prediction.behavior(observation)
+            self.action = sample(b, self.stream.draw()[0])
             if self.rho is not None:
                 taken = self.action, self.values.lane
-                self.rho = self.task.policy(outcome.observation)[taken] / chances[taken]
+                self.rho = self.prediction.policy(observation)[taken] / b[taken]
+        return self.action
 
-    def expected_step(self, outcome: Outcome) -> Step:
+    def learn(self, transition: Transition) -> None:
+        if self.expected:
+            self.update(self.expected_step(transition.idle))
+        else:
+            super().learn(transition)
+
+    def bootstrap(self, q: Floats) -> Floats:
+        value: Floats = q[0]
+        return value
+
+    def greedy(self, observation: Array) -> Array:
+        raise InputError("prediction learns the values of a given policy, not a policy")
+
+    def expected_step(self, idle: Ints) -> Step:
         """A step from every state at once, to the target policy's mean reward and features."""
         states, x, x_next = self.every_state
-        reward, next_value = self.task.evaluation.rewards[:, None], self.values.of(x_next)[0]
-        alpha = overridden(self.step_size.now(), outcome.idle)
+        reward, next_value = self.prediction.evaluation.rewards[:, None], self.values.of(x_next)[0]
+        alpha = overridden(self.alpha_now(), idle)
         here = states, x, self.action
-        return Step(
-            *here, reward, self.discount, x_next, next_value, alpha, None, outcome.idle, NO_LANES
-        )
+        return Step(*here, reward, self.discount, x_next, next_value, alpha, None, idle, NO_LANES)
 
     @cached_property
     def every_state(self) -> tuple[Floats, Floats, Floats]:
-        states, features = self.task.truth.observation, self.problem.features
+        states, features = self.prediction.truth.observation, self.problem.features
         x = features.matrix(states) @ np.eye(features.size)
-        return states[..., None], x, self.task.evaluation.transitions @ x
+        return states[..., None], x, self.prediction.evaluation.transitions @ x
 
     @classmethod
     def defaults(cls, settings: Settings, env: Environment) -> Settings:
@@ -97,12 +115,12 @@ class Prediction(Agent):
     def check(cls, settings: Settings, problem: Problem) -> None:
         super().check(settings, problem)
         assert problem.prediction is not None
-        if not issubclass(cls, Oracle):
+        if cls.needs_coverage:
             problem.prediction.check_coverage()
         if not settings.get("expected"):
             return
         one_step = settings.get("n", 1) == 1 and not settings.get("lambda")
-        linear = not isinstance(problem.features, Network) and not problem.prediction.action_values
+        linear = problem.features.linear and not problem.prediction.action_values
         if not (one_step and linear and problem.env.mdp):
             needs = "a finite task, linear state values, n 1 and lambda 0"
             raise InputError(f"expected updates need {needs}", "expected")
@@ -112,6 +130,16 @@ class Prediction(Agent):
                 f"states x features may be at most {limits.TABLE_ENTRIES:,}", "expected"
             )
 
+    @classmethod
+    def check_optimizer(cls, settings: Settings, optimizer: type[Optimizer]) -> None:
+        super().check_optimizer(settings, optimizer)
+        if settings.get("expected") and optimizer.needs_td_error:
+            raise InputError(f"{optimizer.name} bounds the step of one TD error, not of their mean")
+
+
+class Prediction(Discounted, StepSized, Following):
+    """Discounted prediction."""
+
 
 @register("oracle")
 class Oracle(Prediction):
@@ -119,9 +147,12 @@ class Oracle(Prediction):
 
     learns: Literal["state_values", "action_values"] = param("state_values", "What it learns")
     expected: bool = EXPECTED
+    takes_optimizer = True
+    fixed_point = "best"
+    needs_coverage = False
 
     def make_rule(self) -> Rule:
-        return OracleSGD(self.values, self.task.truth)
+        return OracleSGD(self.values, self.optimizer, self.prediction.truth)
 
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:
@@ -134,21 +165,36 @@ class Oracle(Prediction):
 class MonteCarloPrediction(MonteCarloAgent, Prediction):
     """Gradient Monte Carlo: moves values toward whole returns."""
 
+    fixed_point = "returns"
+
 
 @register("td")
-class TD(Bootstrapping, Prediction):
+class TD(Replaying, MultiStep, Prediction):
     """Semi-gradient TD: TD(0), n-step TD, TD(lambda) or true online TD(lambda)."""
 
     expected: bool = EXPECTED
+    fixed_point = "td"
+
+    def minibatch_rule(self) -> MinibatchTD:
+        return MinibatchTD(self.values, self.optimizer, self.targets())
+
+    @classmethod
+    def check(cls, settings: Settings, problem: Problem) -> None:
+        super().check(settings, problem)
+        if settings["double"]:
+            raise InputError("state values have no next action to choose", "double")
 
 
 @register("differential_td")
-class DifferentialTD(AverageRewarded, Prediction):
+class DifferentialTD(AverageRewarded, StepSized, Following):
     """Differential TD(0): the values of a task that never ends, relative to its average reward."""
+
+    fixed_point = "td"
 
 
 class GradientCorrected(GradientTDAgent, Prediction):
     expected: bool = EXPECTED
+    fixed_point = "td_solved"
 
 
 @register("gtd2")
@@ -156,7 +202,7 @@ class GTD2(GradientCorrected):
     """GTD2: descends the projected Bellman error, so it is stable off-policy."""
 
     def make_rule(self) -> Rule:
-        return gradient_td.GTD2(self.values, self.second_step_size)
+        return gradient_td.GTD2(self.values, self.optimizer, self.second_weights())
 
 
 @register("tdc")
@@ -164,7 +210,7 @@ class TDC(GradientCorrected):
     """TD with gradient correction: TD(0) and a term that makes it stable off-policy."""
 
     def make_rule(self) -> Rule:
-        return gradient_td.TDC(self.values, self.second_step_size)
+        return gradient_td.TDC(self.values, self.optimizer, self.second_weights())
 
 
 @register("tdrc")
@@ -174,7 +220,7 @@ class TDRC(GradientCorrected):
     penalty: Floats = param(1.0, "The strength of the penalty; 0 gives TDC", ge=0)
 
     def make_rule(self) -> Rule:
-        return gradient_td.TDRC(self.values, self.second_step_size, self.penalty)
+        return gradient_td.TDRC(self.values, self.optimizer, self.second_weights(), self.penalty)
 
 
 @register("etd")
@@ -183,15 +229,19 @@ class EmphaticTD(Prediction):
 
     lambda_: Floats = LAMBDA
     expected: bool = EXPECTED
+    takes_optimizer = True
+    fixed_point = "emphatic"
 
     def make_rule(self) -> Rule:
         if self.expected:
-            return ExpectedEmphatic(self.values, self.task.evaluation)
-        return Emphatic(self.values, self.discount, self.lambda_)
+            return ExpectedEmphatic(self.values, self.optimizer, self.prediction.evaluation)
+        z = self.trace_of(self.values)
+        return Emphatic(self.values, self.optimizer, z, self.discount, self.lambda_)
 
 
-class LeastSquares(Prediction):
-    alpha = alpha_end = schedule = decay_over = NOT_TAKEN
+class LeastSquares(Discounted, Following):
+    """Has no step size: every sample counts in full."""
+
     linear_only = True
     can_run_away = False
 
@@ -212,6 +262,8 @@ class BatchMonteCarlo(MonteCarloAgent, LeastSquares):
     """Batch Monte Carlo: the least-squares fit to every return so far."""
 
     rule_class = least_squares.BatchMonteCarlo
+    takes_optimizer = False
+    fixed_point = "returns"
 
 
 @register("lstd")
@@ -219,6 +271,7 @@ class LSTD(LeastSquares):
     """Least-squares TD: solves for TD's fixed point on every step so far."""
 
     lambda_: Floats = LAMBDA
+    fixed_point = "td_solved"
 
     def make_rule(self) -> Rule:
-        return least_squares.LSTD(self.values, self.discount, self.lambda_)
+        return least_squares.LSTD(self.values, self.optimizer, self.discount, self.lambda_)

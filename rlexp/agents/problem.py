@@ -1,10 +1,7 @@
 """Everything that the lanes of a batch have in common."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-from rlexp.approximators.base import Values
-from rlexp.approximators.kinds import values_for
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.budget import Count
 from rlexp.envs.base import Environment
@@ -17,23 +14,21 @@ class Problem:
     env: Environment
     features: Features
     budget: Count
-    cap: int | None  # on an episode's steps
+    time_limit: int | None  # on an episode's steps
     prediction: PredictionProblem | None = None
 
     @property
     def outputs(self) -> int:
+        """Of the approximator named `weights`: one for each action, or one state value."""
         state_values = self.prediction and not self.prediction.action_values
-        return 1 if state_values else len(self.env.actions)
+        return 1 if state_values else max(len(self.env.actions), 1)
 
     @property
     def weight_count(self) -> int:
         return self.features.weight_count(self.outputs)
 
-    @cached_property
-    def values(self) -> type[Values]:
-        return values_for(self.features)
-
     def tabulate(self, weights: Floats, observation: Array) -> Floats:
         """The values [runs, A, S] of observations [N, S] under each row of weights."""
-        x = self.features.of(observation)
-        return self.values.tabulate(self.features, self.outputs, weights, x)
+        features = self.features
+        x = features.of(observation)
+        return features.approximator.tabulate(features, self.outputs, weights, x)

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rlexp.agents.base import WEIGHTS, Agent
 from rlexp.analysis.notes import notes, out_of_date
 from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize, summary_rows
-from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
+from rlexp.engine.runs import at_snapshot
 from rlexp.plots.options import Options
 from rlexp.registry import build
 from rlexp.results.from_record import from_record
@@ -139,17 +141,10 @@ class Results:
 
     def weights(self, config: ConfigName = None, run: int = 0, snapshot: Any = None) -> Floats:
         """At the end, or at a snapshot as the spec gave it, such as `100` or `"428 steps"`."""
-        record = self._record(config)
-        if snapshot is None:
-            return self.arrays(record.config, run)["weights"]
-        taken = record.settings["snapshots"]
-        for name in (str(snapshot), f"{snapshot} {record.budget.unit}"):
-            if name in taken:
-                weights: Floats = self.arrays(record.config, run)["snapshots"][taken.index(name)]
-                return weights
-        raise InputError(
-            f"there is no snapshot {snapshot}; there are: {', '.join(taken) or 'none'}"
-        )
+        arrays = self._learned(self._record(config), run, snapshot)
+        if WEIGHTS not in arrays:
+            raise InputError(f"this agent names its arrays; `arrays` gives {', '.join(arrays)}")
+        return arrays[WEIGHTS]
 
     def values(
         self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
@@ -157,22 +152,45 @@ class Results:
         """The learned values of states: rows of coordinates or, on a discrete task, also states'
         numbers. Action values have one more axis, the last, for the action.
         """
-        record = self._record(config)
-        problem = build.problem(from_record(self.stored.folder_of(record), record))
-        observation, shape = problem.env.space.observations(states)
-        weights = self.weights(record.config, run, snapshot)
-        values: Floats = problem.tabulate(weights[None], observation)[0]
-        state_values = problem.prediction and not problem.prediction.action_values
-        return values.T.reshape(shape if state_values else (*shape, problem.outputs))
+        agent = self._agent(config, run, snapshot)
+        observation, shape = agent.problem.env.space.observations(states)
+        values = agent.predict(observation)
+        return values.T.reshape((*shape, len(values)) if agent.action_values else shape)
+
+    def probabilities(
+        self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
+    ) -> Floats:
+        """Of each action, on the last axis, for an agent that learns a policy."""
+        agent = self._agent(config, run, snapshot)
+        observation, shape = agent.problem.env.space.observations(states)
+        if (probabilities := agent.probabilities(observation)) is None:
+            raise InputError(f"{agent.name} learns no probabilities of actions; try `policy`")
+        return probabilities.T.reshape(*shape, -1)
 
     def policy(
         self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
-    ) -> Ints:
-        """The greedy action in each state; of equally good ones, the first."""
-        if self._record(config).predicts:
-            raise InputError("prediction learns the values of a given policy, not a policy")
-        actions: Ints = self.values(states, config, run, snapshot).argmax(-1)
-        return actions
+    ) -> Array:
+        """The greedy or likeliest action in each state; of equally good ones, the first."""
+        agent = self._agent(config, run, snapshot)
+        observation, shape = agent.problem.env.space.observations(states)
+        actions = agent.greedy(observation).T
+        return actions.reshape((*shape, *actions.shape[1:]))
+
+    def _agent(self, config: ConfigName, run: int, snapshot: Any) -> Agent:
+        record = self._record(config)
+        arrays = self._learned(record, run, snapshot)
+        return build.learned_agent(from_record(self.stored.folder_of(record), record), run, arrays)
+
+    def _learned(self, record: Record, run: int, snapshot: Any) -> dict[str, Array]:
+        arrays, taken = self.stored.arrays(record, run), record.settings["snapshots"]
+        if snapshot is None:
+            return arrays
+        for name in (str(snapshot), f"{snapshot} {record.budget.unit}"):
+            if name in taken:
+                return at_snapshot(arrays, taken.index(name))
+        raise InputError(
+            f"there is no snapshot {snapshot}; there are: {', '.join(taken) or 'none'}"
+        )
 
     def _record(self, config: ConfigName) -> Record:
         records = self.stored.records

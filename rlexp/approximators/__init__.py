@@ -1,1 +1,1 @@
-"""Value functions: each lane's weights, and the gradients through which rules reach them."""
+"""Function approximators: weights, gradients, traces, and the optimizers that apply them."""

@@ -9,12 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from rlexp.approximators.base import Values
-from rlexp.core.arrays import Floats, Ints
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Gradient
+from rlexp.core.arrays import Array, Floats, Ints
 
 
 @dataclass(slots=True)
-class ExpectedGradient:
+class ExpectedGradient(Gradient):
     """The features [S, F] of every state. Dot products and scales have a row for each: [S, L]."""
 
     x: Floats
@@ -29,10 +30,14 @@ class ExpectedGradient:
         vector += (by_lane[:, None] @ self.x)[:, 0]
 
 
-class ExpectedValues(Values):
-    def __init__(self, sampled: Values, weighting: Floats) -> None:
+class ExpectedLinear(Approximator):
+    def __init__(self, sampled: Approximator, weighting: Floats) -> None:
         super().__init__(sampled.features, 1, sampled.weights(sampled.lane))
         self.gradient = partial(ExpectedGradient, weighting=weighting)
+
+    def __call__(self, observation: Array) -> Floats:
+        values: Floats = self.w @ self.features.matrix(observation).T
+        return values
 
     def of(self, x: Floats) -> Floats:
         return self.gradient(x).dot(self.w)[None]

@@ -3,26 +3,26 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rlexp.approximators.base import Values
+from rlexp.approximators.base import Approximator, Forward
+from rlexp.approximators.directions import Direction, Gradient
+from rlexp.approximators.lazy_trace import LazyTrace
+from rlexp.approximators.traces import Trace
 from rlexp.core.arrays import Array, Floats, Ints
-from rlexp.features.base import Features, SparseFeatures
 
+if TYPE_CHECKING:
+    from rlexp.features.base import Features
+
+LAZY_FROM = 256  # weights; with fewer, a trace that touches them all is cheaper
 total = np.add.reduce  # over the leading axis, which is by far the fastest
-add_at = np.add.at
-
-
-def _aligned_zeros(*shape: int) -> Floats:
-    """Starting on a cache line, so that no feature's weights straddle two."""
-    room = np.zeros(math.prod(shape) + 8)
-    skip = -room.ctypes.data % 64 // room.itemsize
-    return room[skip : skip - 8].reshape(shape)
+add_at = np.add.at  # counts a repeated cell twice; only fast, and right, on flat arguments
 
 
 @dataclass(slots=True)
-class SparseGradient:
+class SparseGradient(Gradient):
     """Ones at `cells` [K, L], which index all lanes' weights as one flat array."""
 
     cells: Ints
@@ -32,26 +32,25 @@ class SparseGradient:
         return product
 
     def add_to(self, vector: Floats, scale: Floats) -> None:
-        # `add.at` counts a repeated cell twice. It is only fast, and right, on flat arguments.
         amounts = scale[None].repeat(len(self.cells), 0)
         add_at(vector.ravel(), self.cells.ravel(), amounts.ravel())
 
 
-class SparseValues(Values):
+class SparseLinear(Approximator):
     """A feature's weights for all actions lie side by side, so one gather gives every value."""
 
-    features: SparseFeatures
-
-    def __init__(self, features: Features, outputs: int, weights: Floats) -> None:
+    def __init__(self, features: "Features", outputs: int, weights: Floats) -> None:
         self.width = 4 if outputs == 3 else outputs  # `take` has a fast path for 32 bytes
-        padded = _aligned_zeros(len(weights), features.size, self.width)
-        padded[..., :outputs] = weights.reshape(len(weights), outputs, -1).swapaxes(1, 2)
-        super().__init__(features, outputs, padded.reshape(len(weights), -1))
+        super().__init__(
+            features, outputs, _aligned_zeros(len(weights), features.size * self.width)
+        )
+        self.load(weights)
         self.stride = np.array(self.width)
+        self.lazy: LazyTrace | None = None
 
     @cached_property
     def first_row(self) -> Ints:
-        return np.tile(self.lane * self.features.size, (self.features.active, 1))
+        return np.tile(self.lane * self.features.size, (self.features.entries, 1))
 
     def encode(self, observation: Array) -> Ints:
         rows: Ints = self.features.of(observation)
@@ -59,10 +58,12 @@ class SparseValues(Values):
         return rows
 
     def of(self, x: Ints) -> Floats:
-        return self.sums(self.w, x)
+        if self.lazy is None:
+            return self.sums(self.w, x)
+        return self.sums(self.w, x) + self.lazy.owed * self.sums(self.lazy.z, x)
 
     def sums(self, vector: Floats, x: Ints) -> Floats:
-        """For every action [A, L], the sum of the vector's active entries."""
+        """For every action [A, ...], the sum of the vector's active entries."""
         sums: Floats = total(vector.reshape(-1, self.width).take(x, 0))
         return sums.T[: self.outputs].copy()
 
@@ -71,19 +72,77 @@ class SparseValues(Values):
             x = x * self.stride
             x += action[None].repeat(len(x), 0)  # quicker than broadcasting
         gradient = SparseGradient(x)
-        return gradient.dot(self.w), gradient
+        if self.lazy is None:
+            return gradient.dot(self.w), gradient
+        return gradient.dot(self.w) + self.lazy.owed * gradient.dot(self.lazy.z), gradient
+
+    def forward(self, inputs: Array, w: Floats | None = None) -> Forward:
+        rows = self.features_of(inputs).reshape(self.features.entries, len(inputs), -1)
+        return SparseForward(self, rows + self.first_row[..., None], self.w if w is None else w)
+
+    def trace(self) -> Trace:
+        if self.lazy or self.w.shape[1] < LAZY_FROM:
+            return Trace(self)
+        self.lazy = LazyTrace(self)
+        return self.lazy
 
     def weights(self, lanes: Ints) -> Floats:
-        return self.stacked(self.w.take(lanes, 0))
+        w = self.w.take(lanes, 0)
+        if self.lazy:
+            w += self.lazy.owed[lanes, None] * self.lazy.z[lanes]
+        return self._by_action(w).reshape(len(w), -1)
 
-    def stacked(self, vectors: Floats) -> Floats:
-        by_action = vectors.reshape(len(vectors), -1, self.width).swapaxes(1, 2)
-        return by_action[:, : self.outputs].reshape(len(vectors), -1)
+    def load(self, weights: Floats) -> None:
+        self._by_action(self.w)[:] = weights.reshape(len(weights), self.outputs, -1)
+
+    def largest_weights(self) -> Floats:
+        if not self.lazy:
+            return super().largest_weights()
+        rows = zip(self.w, self.lazy.owed, self.lazy.z, strict=True)
+        return np.array([abs(w + owed * z).max() for w, owed, z in rows])
+
+    def _by_action(self, vectors: Floats) -> Floats:
+        return vectors.reshape(len(vectors), -1, self.width).swapaxes(1, 2)[:, : self.outputs]
 
     @classmethod
-    def tabulate(cls, features: Features, outputs: int, weights: Floats, x: Ints) -> Floats:
+    def tabulate(cls, features: "Features", outputs: int, weights: Floats, x: Ints) -> Floats:
         by_action = weights.reshape(len(weights), outputs, -1)
         values: Floats = by_action.take(x[0], 2)
         for indices in x[1:]:
             values += by_action.take(indices, 2)
         return values
+
+
+class SparseForward(Forward):
+    def __init__(self, linear: SparseLinear, rows: Ints, w: Floats) -> None:
+        self.linear, self.rows = linear, rows  # [K, L, B]
+        # One tiling at a time, so that the order of the sum is the same for any L and B.
+        values = sum(w.reshape(-1, linear.width).take(active, 0) for active in rows)
+        self.values = np.asarray(values).mT[:, : linear.outputs]
+
+    def backward(self, errors: Floats) -> Direction:
+        lane, action, sample = errors.nonzero()
+        cells = self.rows[:, lane, sample] * self.linear.width + action
+        return SparseSum(cells, lane, errors[lane, action, sample])
+
+    def last_layer(self, weights: Floats) -> Forward:
+        return SparseForward(self.linear, self.rows, weights)
+
+
+@dataclass(slots=True)
+class SparseSum(Direction):
+    """M terms, each an amount at K cells of one lane."""
+
+    cells: Ints  # [K, M]
+    lanes: Ints
+    amounts: Floats
+
+    def add_to(self, vector: Floats, scale: Floats) -> None:
+        SparseGradient(self.cells).add_to(vector, scale[self.lanes] * self.amounts)
+
+
+def _aligned_zeros(*shape: int) -> Floats:
+    """Starting on a cache line, so that no feature's weights straddle two."""
+    room = np.zeros(math.prod(shape) + 8)
+    skip = -room.ctypes.data % 64 // room.itemsize
+    return room[skip : skip - 8].reshape(shape)

@@ -21,3 +21,11 @@ Array = NDArray[Any]
 # In the loop, a 0-d array costs NumPy about half of what a Python number does.
 ZERO, ONE, FALSE = np.array(0.0), np.array(1), np.array(False)
 NO_LANES: Ints = np.zeros(0, np.intp)
+
+
+def overridden(amount: Floats, lanes: Ints, value: Array = ZERO) -> Floats:
+    """With `value` in these lanes. The original is left as it is."""
+    if len(lanes):
+        amount = amount.copy()
+        amount[lanes] = value
+    return amount

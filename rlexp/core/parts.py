@@ -40,6 +40,11 @@ def param(default: Any, help: str, since: str | None = None, **limits: float) ->
     return Param(default, help, limits, since)
 
 
+def preset(inherited: Any, default: Any) -> Any:
+    """An inherited parameter with another default."""
+    return replace(inherited, default=default)
+
+
 class Part:
     """A parameter `lambda_` has the key `lambda`, so that Python's keywords can be keys."""
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.clock import Clock
-from rlexp.core.lanes import PerLane, drop_derived
+from rlexp.core.lanes import PerLane
 
 GOLDEN, FIRST, SECOND, BY_30, BY_27, BY_31, BY_11 = (
     np.array(constant, np.uint64)
@@ -118,17 +118,17 @@ class EpisodeStream(PerLane):
 
     def draw(self, lanes: Ints) -> Array:
         """One row for the present episode of each of these lanes."""
-        if self.clock.tick - self.checked >= SPAN - 2:
+        if self.clock.tick - self.checked >= SPAN // 2 - 1:
             self._restock()
         return self.rows.take(self.offset[lanes] + self.clock.episodes[lanes], 0)
 
     def _restock(self) -> None:
-        """An episode takes two ticks or more, so half a stock lasts until the next check."""
+        """An episode takes a tick or more, so half a stock lasts until the next check."""
         (low,) = (self.clock.episodes - self.first >= SPAN // 2).nonzero()
         if len(low):
             self.first[low] = self.clock.episodes[low]
             self.stock[low] = self._made(low)
-            drop_derived(self)
+            self.__dict__.pop("offset", None)
         self.checked = self.clock.tick
 
     def _made(self, lanes: Ints) -> Array:

@@ -1,4 +1,4 @@
-"""What an agent can observe."""
+"""What an agent can observe, and what it can do."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -42,6 +42,12 @@ class Space:
     def states(self) -> int:
         """How many states a discrete space has; 0 if the space is continuous."""
         return math.prod(self.grid) if self.grid else 0
+
+    def placeholder(self, lanes: int) -> Array:
+        """Valid observations [N, L], for arrays that are filled in later."""
+        if self.grid:
+            return np.zeros((1, lanes), np.intp)
+        return np.zeros((self.dimensions, lanes)).clip(*self.bounds.T[..., None])
 
     def coordinates(self, observation: Array) -> Floats:
         """Where observations lie [N, L]."""

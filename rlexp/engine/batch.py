@@ -1,9 +1,8 @@
 """A batch of runs, from its first tick, or a saved one, to its last."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from rlexp.core.clock import Clock
 from rlexp.core.lanes import keep_lanes, restore_lanes, save_lanes
 from rlexp.core.randomness import run_keys
 from rlexp.engine.loop import Loop
-from rlexp.engine.recorder import Run
+from rlexp.engine.runs import Lane, Run, Saved
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
@@ -20,40 +19,39 @@ BLOCK_SECONDS = 0.02  # between looks at the finished lanes
 BYTES_PER_TICK = 150  # copying this much of a lane takes about as long as stepping it
 
 
-class Lane(NamedTuple):
-    config: Config
-    run: int
-
-
 class Batch:
-    """Runs whose configurations have the same structure.
+    """Runs that learn online, in lockstep.
 
     A lane that is None is padding, which steps along unrecorded. NumPy sums a single column in
     another order than several, so a batch never has fewer than two lanes.
     """
 
     def __init__(
-        self, lanes: Sequence[Lane | None], saved: Mapping[str, Array] | None = None
+        self,
+        lanes: Sequence[Lane | None],
+        saved: Mapping[str, Array] | None = None,
+        spill: Path | None = None,
     ) -> None:
         self.lanes = [*lanes, None] if len(lanes) == 1 else list(lanes)
         model = next(filter(None, lanes))
         configs, runs = zip(*(lane or model for lane in self.lanes), strict=True)
+        padding = np.flatnonzero([lane is None for lane in self.lanes])
         clock = Clock(run_keys([config.seed for config in configs], runs))
+        clock.done[padding] = True
         self.config = model.config
         with np.errstate(all="ignore"):
             self.loop = self.make_loop(configs, clock)
+        self.loop.recorder.log.rows.path = spill
         if saved is not None:
             restore_lanes(self.loop, saved)
             self.loop.recorder.lane = np.arange(len(self.lanes))
-        self.loop.recorder.mark_done(np.flatnonzero([lane is None for lane in self.lanes]))
+        self.loop.recorder.mark_done(padding)
         self.wasted = 0  # steps of lanes that were already done
 
     def make_loop(self, configs: Sequence[Config], clock: Clock) -> Loop:
-        problem = build.problem(self.config)
-        return Loop(self.config, problem, clock, partial(build.agent, configs, problem, clock))
+        return Loop(self.config, build.agent(configs, build.problem(self.config), clock))
 
     def blocks(self) -> Iterator[list[Run]]:
-        """Step to the end, yielding the newly finished runs many times a second."""
         clock, recorder, ticks = self.loop.clock, self.loop.recorder, 4
         try:
             while not recorder.all_done:
@@ -81,20 +79,21 @@ class Batch:
             keep_lanes(self.loop, live, of=len(done))
         self.wasted = 0
 
-    def save(self) -> tuple[list[Lane | None], dict[str, Array]]:
-        """The arguments for a batch that carries on from here."""
+    def save(self) -> Saved | None:
+        if self.loop.recorder.all_done or not self.loop.agent.problem.env.resumable:
+            return None
         self.retire()
         places = zip(self.loop.recorder.lane, self.loop.clock.done, strict=True)
         return [None if done else self.lanes[at] for at, done in places], save_lanes(self.loop)
 
     @property
     def progress(self) -> float:
-        """How much of the work is done, in runs. A batch lasts as long as its slowest lane."""
+        """A batch lasts as long as its slowest lane."""
         clock, (budget, unit) = self.loop.clock, self.config.budget
         slowest = int(getattr(clock, unit)[~clock.done].min(initial=budget))
         return (len(self.lanes) - self.lanes.count(None)) * slowest / budget
 
     def _retiring_cost(self) -> float:
-        """In steps of one lane. Waiting until as much has been wasted is never twice too dear."""
+        """In steps of a lane. Retiring once as many are wasted costs at most twice the optimum."""
         size = sum(array.nbytes for array in save_lanes(self.loop).values())
         return size * (1 - float(self.loop.clock.done.mean())) / BYTES_PER_TICK

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Array, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 from rlexp.core.spaces import Space
+from rlexp.engine.timetable import NEVER
 from rlexp.features.base import Features
 from rlexp.features.groups import Aggregation, Tabular
 
@@ -22,13 +24,17 @@ def cells_of(features: Features) -> Features:
 class Coverage(PerLane):
     """The steps taken from each cell, and the first of them (0 if there was none)."""
 
-    def __init__(self, features: Features, clock: Clock) -> None:
-        self.cells, self.clock = cells_of(features), clock
+    def __init__(self, problem: Problem, clock: Clock) -> None:
+        self.cells, self.clock = cells_of(problem.features), clock
+        number, unit = problem.budget
+        self.last_step = number if unit == "steps" else NEVER
         self.visits = np.zeros((len(clock), self.cells.size), np.intp)
         self.first_visit = np.zeros((len(clock), self.cells.size), np.intp)
 
     def note(self, observation: Array, idle: Ints) -> None:
-        lanes = np.delete(np.arange(len(self.clock)), idle)
+        counted = self.clock.steps <= self.last_step
+        counted[idle] = False
+        (lanes,) = counted.nonzero()
         cell = lanes * self.cells.size + self.cells.of(observation[:2])[0, lanes]
         visits = self.visits.take(cell)
         self.visits.ravel()[cell] = visits + 1

@@ -1,13 +1,13 @@
 """Estimates of what one run takes, for refusing, for sizing batches and for `--dry-run`."""
 
-from rlexp.features.base import SparseFeatures
-from rlexp.features.network import Network
+import numpy as np
+
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
 VECTORS = 5  # like the weights: traces, second weights, and copies while lanes are retired
 STREAM_NUMBERS = 1000
-ROW_NUMBERS, ROW_BYTES = 8, 40  # in memory, with room to grow, and on disk
+ROW_BYTES = 40  # on disk
 
 
 def rows(config: Config) -> float:
@@ -19,11 +19,13 @@ def rows(config: Config) -> float:
 
 
 def run_bytes(config: Config) -> float:
+    """Rows are left out: those of a batch never take more than a fixed amount of memory."""
     problem = build.problem(config)
-    vectors = problem.weight_count * (VECTORS + len(config.snapshots))
+    copies = VECTORS + len(config.snapshots) + bool(config.plays_out) + 4 * bool(config.optimizer)
+    vectors = problem.weight_count * copies * np.dtype(problem.features.precision).itemsize / 8
     own = build.agent_class(config).memory(config.agent, problem)
     visits = 2 * (problem.env.space.states or 1024) * config.visits
-    return 8 * (vectors + own + visits + STREAM_NUMBERS + ROW_NUMBERS * rows(config))
+    return 8 * (vectors + own + visits + STREAM_NUMBERS)
 
 
 def disk_bytes(config: Config) -> float:
@@ -34,9 +36,7 @@ def disk_bytes(config: Config) -> float:
 def step_nanoseconds(config: Config) -> float:
     """Roughly what a lane adds to a tick."""
     problem = build.problem(config)
-    features, weights = problem.features, problem.weight_count
-    if isinstance(features, SparseFeatures):
-        cost = 40.0 + 8 * features.active
-    else:
-        cost = 500 + 3 * weights if isinstance(features, Network) else 150 + 1.5 * weights
-    return cost + problem.env.step_nanoseconds
+    learning = build.agent_class(config).nanoseconds(config.agent, problem)
+    # Plain SGD on sparse features touches only the active weights.
+    moments = 4 * problem.weight_count * bool(config.optimizer and problem.features.binary)
+    return learning + moments + problem.env.step_nanoseconds

@@ -1,57 +1,69 @@
 """The rows of each run's CSV. The loop only takes notes; they are worked up in bulk."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from rlexp.agents.base import WEIGHTS, Agent
 from rlexp.agents.problem import Problem
-from rlexp.agents.rules.base import Rule
+from rlexp.core import columns
 from rlexp.core.arrays import Array, Floats, Ints
-from rlexp.core.clock import Clock
+from rlexp.core.columns import Column
 from rlexp.core.lanes import PerLane
+from rlexp.engine.readings import Readings
+from rlexp.engine.rows import Rows
 from rlexp.engine.scoring import Scorer, norms
+from rlexp.registry.config import Config
 
-ENDINGS = np.array(["terminated", "truncated", "budget", "diverged"])
-TERMINATED, TRUNCATED, BUDGET, DIVERGED = range(4)
+ENDINGS = np.array(["terminated", "truncated", "diverged"])
+TERMINATED, TRUNCATED, DIVERGED = range(3)
 NOTED_WEIGHTS = 2**19  # numbers that may wait to be scored
+Arrays = Mapping[str, Array]
 
 
 class Log(PerLane):
-    """A table [L, rows, columns] that grows as needed. `earned` is each episode's reward so far."""
+    """Each row is `width` numbers of the log's own, and then the declared `readings`."""
 
     width: int
 
-    def __init__(self, problem: Problem, clock: Clock, rule: Rule) -> None:
-        self.problem, self.clock, self.rule = problem, clock, rule
-        self.table = np.zeros((len(clock), 0, self.width))
-        self.rows = np.zeros(len(clock), np.intp)
-        self.earned = np.zeros(len(clock))
+    def __init__(self, config: Config, agent: Agent, readings: Readings) -> None:
+        self.config, self.agent, self.clock, self.readings = config, agent, agent.clock, readings
+        self.rows = Rows(len(self.clock), self.width + len(readings.columns))
+        self.earned = np.zeros(len(self.clock))  # each episode's reward so far
         self.notes: list[tuple[Any, ...]] = []
+
+    @classmethod
+    def declared(cls, config: Config, problem: Problem) -> tuple[Column, ...]:
+        raise NotImplementedError
 
     def end_episodes(self, lanes: Ints, how: int) -> None:
         pass
 
-    def record(self, lanes: Ints, at: Ints, weights: Floats) -> None:
+    def record(self, lanes: Ints, at: Ints, arrays: Arrays) -> None:
         """Add a row for the moment `at`, in the budget's unit."""
 
     def flush(self) -> None:
-        """Move the notes into the table."""
+        """Move the notes into the rows."""
 
-    def columns(self, lane: int, diverged: bool) -> dict[str, Array]:
-        """The finished lane's rows."""
+    def break_off(self, lanes: Ints) -> None:
+        """These lanes have diverged."""
+
+    def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
+        """The `declared` columns, from a lane's own numbers [width, rows]."""
         raise NotImplementedError
 
-    def write(self, lanes: Ints, rows: Ints, columns: Any) -> None:
-        have, needed = self.table.shape[1], int(rows.max(initial=0)) + 2
-        if needed > have:
-            more = np.zeros((len(self.table), max(needed - have, have // 2 + 64), self.width))
-            self.table = np.concatenate([self.table, more], 1)
-        self.table[lanes, rows] = np.transpose(columns)
+    def reader(self, lane: int, diverged: bool) -> Callable[[], dict[str, Array]]:
+        """Gives a finished lane's columns."""
+        rows = self.rows.reader(lane)
 
-    def next_rows(self, lanes: Ints) -> Ints:
-        rows = self.rows[lanes]
-        self.rows[lanes] = rows + 1
-        return rows
+        def read() -> dict[str, Array]:
+            table = rows().T.copy()
+            declared = *self.declared(self.config, self.agent.problem), *self.readings.columns
+            values = *self.worked_up(table[: self.width], diverged), *table[self.width :]
+            return {column.name: value for column, value in zip(declared, values, strict=True)}
+
+        return read
 
 
 class EpisodeLog(Log):
@@ -59,39 +71,39 @@ class EpisodeLog(Log):
 
     width = 3
 
+    @classmethod
+    def declared(cls, config: Config, problem: Problem) -> tuple[Column, ...]:
+        steps = columns.steps_column(problem.env.survival)
+        scored = (columns.SCORED_STEPS,) if config.plays_out else ()
+        return columns.EPISODE, steps, columns.RETURN, columns.END, *scored
+
     def end_episodes(self, lanes: Ints, how: int) -> None:
         clock = self.clock
-        self.notes.append(
-            (lanes, clock.episodes[lanes], clock.steps[lanes], self.earned[lanes], how)
-        )
+        note = how, lanes, clock.episodes[lanes], clock.steps[lanes], self.earned[lanes]
+        self.notes.append((*note, *self.readings.take(lanes)) if self.readings.columns else note)
+
+    def break_off(self, lanes: Ints) -> None:
+        self.end_episodes(lanes[self.clock.steps[lanes] > self.clock.began[lanes]], DIVERGED)
 
     def flush(self) -> None:
         if not self.notes:
             return
-        *arrays, hows = zip(*self.notes, strict=True)
+        hows, *arrays = zip(*self.notes, strict=True)
         how = np.repeat(hows, [len(lanes) for lanes in arrays[0]])
-        noted = [*map(np.concatenate, arrays), how]
-        live = ~self.clock.done[noted[0]]
-        lanes, rows, *columns = (column[live] for column in noted)
-        self.write(lanes, rows, columns)
-        np.maximum.at(self.rows, lanes, rows + 1)
+        lanes, episodes, steps, earned, *readings = map(np.concatenate, arrays)
+        live = ~self.clock.done[lanes]
+        values = np.transpose([steps, earned, how, *readings])
+        self.rows.write(lanes[live], episodes[live], values[live])
         self.notes.clear()
 
-    def columns(self, lane: int, diverged: bool) -> dict[str, Array]:
-        table, steps = self.table[lane, : self.rows[lane]], self.clock.steps[lane]
-        if not len(table) or table[-1, 0] < steps:
-            table = np.concatenate([table, [(steps, self.earned[lane], BUDGET)]])
-        ends, how = table[:, 0].astype(np.intp), table[:, 2].astype(np.intp)
+    def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
+        ends, how = table[0].astype(np.intp), table[2].astype(np.intp)
         if diverged:
             how[-1] = DIVERGED
-        ends[1:] -= ends[:-1]
-        episodes = np.arange(1, len(table) + 1)
-        return {
-            "episode": episodes,
-            "steps": ends,
-            "return": table[:, 1].copy(),
-            "end": ENDINGS[how],
-        }
+        own = [np.arange(1, len(ends) + 1), np.diff(ends, prepend=0), table[1], ENDINGS[how]]
+        if self.config.plays_out:
+            own.append(np.diff(np.minimum(ends, self.config.budget.number), prepend=0))
+        return own
 
 
 class RewardLog(Log):
@@ -99,25 +111,30 @@ class RewardLog(Log):
 
     width = 4
 
-    def __init__(self, problem: Problem, clock: Clock, rule: Rule) -> None:
-        super().__init__(problem, clock, rule)
-        self.before_cuts = np.zeros(len(clock))
+    def __init__(self, config: Config, agent: Agent, readings: Readings) -> None:
+        super().__init__(config, agent, readings)
+        self.earlier = np.zeros(len(self.clock))  # in episodes that the time limit has ended
+
+    @classmethod
+    def declared(cls, config: Config, problem: Problem) -> tuple[Column, ...]:
+        return columns.STEP, columns.REWARD, columns.AVERAGE_REWARD, columns.WEIGHT_NORM
 
     def end_episodes(self, lanes: Ints, how: int) -> None:
-        self.before_cuts[lanes] += self.earned[lanes]
+        self.earlier[lanes] += self.earned[lanes]
         self.earned[lanes] = 0.0
 
-    def record(self, lanes: Ints, at: Ints, weights: Floats) -> None:
-        total, average = self.before_cuts[lanes] + self.earned[lanes], self.rule.average_reward
-        estimate = np.full(len(lanes), np.nan) if average is None else average[lanes]
-        self.write(lanes, self.next_rows(lanes), [at, total, estimate, norms(weights)])
-        self.before_cuts[lanes] = self.earned[lanes] = 0.0
+    def record(self, lanes: Ints, at: Ints, arrays: Arrays) -> None:
+        total, average = self.earlier[lanes] + self.earned[lanes], self.agent.average_reward
+        missing = np.full(len(lanes), np.nan)
+        estimate = missing if average is None else average[lanes]
+        norm = norms(arrays[WEIGHTS]) if WEIGHTS in arrays else missing
+        values = np.transpose([at, total, estimate, norm, *self.readings.take(lanes)])
+        self.rows.write(lanes, self.rows.count[lanes], values)
+        self.earlier[lanes] = self.earned[lanes] = 0.0
 
-    def columns(self, lane: int, diverged: bool) -> dict[str, Array]:
-        at, total, estimate, norm = self.table[lane, : self.rows[lane]].T.copy()
-        reward = total / np.diff(at, prepend=0)
-        step = at.astype(np.intp)
-        return {"step": step, "reward": reward, "average_reward": estimate, "weight_norm": norm}
+    def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
+        at, total, estimate, norm = table
+        return [at.astype(np.intp), total / np.diff(at, prepend=0), estimate, norm]
 
 
 class ErrorLog(Log):
@@ -125,31 +142,37 @@ class ErrorLog(Log):
 
     width = 5
 
-    def __init__(self, problem: Problem, clock: Clock, rule: Rule) -> None:
-        super().__init__(problem, clock, rule)
-        self.score = Scorer(problem)
-        self.waiting = 0
-        lanes = np.arange(len(clock))
-        self.record(lanes, clock.steps.copy(), rule.weights(lanes))
+    def __init__(self, config: Config, agent: Agent, readings: Readings) -> None:
+        super().__init__(config, agent, readings)
+        self.score = Scorer(agent.problem)
+        self.noted = np.zeros(len(self.clock), np.intp)  # rows
+        self.waiting = 0  # weights
+        lanes = np.arange(len(self.clock))
+        self.record(lanes, self.clock.steps.copy(), agent.arrays(lanes))
+        self.flush()
 
-    def record(self, lanes: Ints, at: Ints, weights: Floats) -> None:
-        self.notes.append((lanes, self.next_rows(lanes), at, weights))
+    @classmethod
+    def declared(cls, config: Config, problem: Problem) -> tuple[Column, ...]:
+        return columns.STEP if config.budget.unit == "steps" else columns.EPISODE, *columns.ERRORS
+
+    def record(self, lanes: Ints, at: Ints, arrays: Arrays) -> None:
+        numbers, weights = self.noted[lanes], arrays[WEIGHTS]
+        self.noted[lanes] = numbers + 1
+        self.notes.append((lanes, numbers, at, weights, *self.readings.take(lanes)))
         self.waiting += weights.size
         if self.waiting > NOTED_WEIGHTS:
             self.flush()
 
     def flush(self) -> None:
         if self.notes:
-            lanes, rows, at, weights = map(np.concatenate, zip(*self.notes, strict=True))
-            self.write(lanes, rows, [at, *self.score(weights)])
+            noted = map(np.concatenate, zip(*self.notes, strict=True))
+            lanes, numbers, at, weights, *readings = noted
+            self.rows.write(lanes, numbers, np.transpose([at, *self.score(weights), *readings]))
             self.notes.clear()
             self.waiting = 0
 
-    def columns(self, lane: int, diverged: bool) -> dict[str, Array]:
-        at, *errors = self.table[lane, : self.rows[lane]].T.copy()
-        names = ("rmsve", "rms", "rmspbe", "weight_norm")
-        unit = self.problem.budget.unit.removesuffix("s")
-        return {unit: at.astype(np.intp)} | dict(zip(names, errors, strict=True))
+    def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
+        return [table[0].astype(np.intp), *table[1:]]
 
 
 def log_for(problem: Problem) -> type[Log]:

@@ -1,13 +1,9 @@
-"""The loop: the clocks, time limits and resets of every task and agent."""
-
-from collections.abc import Callable
+"""The loop: the clocks, time limits and resets of every environment and agent."""
 
 import numpy as np
 
-from rlexp.agents.base import Agent, Outcome
-from rlexp.agents.problem import Problem
-from rlexp.core.arrays import FALSE, ONE, ZERO, Array, Bools, Ints
-from rlexp.core.clock import Clock
+from rlexp.agents.base import Agent, Transition
+from rlexp.core.arrays import FALSE, ONE, ZERO, Bools, Ints
 from rlexp.core.lanes import PerLane
 from rlexp.engine.logs import TERMINATED, TRUNCATED
 from rlexp.engine.recorder import Recorder
@@ -16,76 +12,84 @@ from rlexp.registry.config import Config
 
 
 class Loop(PerLane):
-    """After an episode, a lane idles: it makes no step, sees its next start, and picks an action.
+    """A lane whose episode ends is reset at once, or idles if the agent asks for that.
 
-    So an episode's first action sees the updated weights, and a cut episode bootstraps from its
-    real last state, with no second pass over the lanes that ended. A rule that still has updates
-    to make keeps the lane idle for longer.
+    Idling is Gymnasium's next-step autoreset: in the next tick the lane takes no step, and sees
+    its new start. That spares a second pass over the lanes that ended, and a rule that still has
+    updates to make can keep the lane idle for longer.
 
     Time limits and records are not looked for in every tick. An alarm is set for the first tick
     in which one could fall due.
     """
 
-    def __init__(
-        self, config: Config, problem: Problem, clock: Clock, agent: Callable[[Array], Agent]
-    ) -> None:
-        self.clock = clock
-        self.cap = problem.cap or NEVER
-        self.simulator = problem.env.simulator(clock)
-        self.agent = agent(self.simulator.observation)
-        self.recorder = Recorder(config, problem, clock, self.agent)
-        self.idle: Bools = np.ones(len(clock), bool)
-        self.began = clock.steps.copy()  # the step count when each lane's episode began
-        self.step_alarm = 0  # a tick
-        self.episode_alarm = 0  # a count of the ticks that end an episode
+    def __init__(self, config: Config, agent: Agent) -> None:
+        self.clock, self.agent = agent.clock, agent
+        self.time_limit = agent.problem.time_limit or NEVER
+        self.simulator = agent.problem.env.simulator(self.clock)
+        self.recorder = Recorder(config, agent, self.simulator)
+        self.idle: Bools = np.full(len(self.clock), agent.idles)
+        self.alarm = 0  # a tick
 
     def advance(self, ticks: int) -> None:
         clock, simulator, agent, recorder = self.clock, self.simulator, self.agent, self.recorder
-        steps, began, log, watch = clock.steps, self.began, recorder.log, recorder.watch
-        episodes, earned, finish_episodes = clock.episodes, log.earned, agent.rule.finish_episodes
+        steps, episodes, began, log = clock.steps, clock.episodes, clock.began, recorder.log
+        earned, watch = log.earned, recorder.watch
         (idle,) = self.idle.nonzero()
         for clock.tick in range(clock.tick + 1, clock.tick + 1 + ticks):  # noqa: B020
-            reward, terminal, cut = simulator.step(agent.action, idle)
+            observation = simulator.observation
+            action = agent.act(observation)
+            reward, terminal, truncated = simulator.step(action, idle)
             steps += ONE
             earned += reward
             if len(idle):
                 steps[idle], earned[idle], terminal[idle] = began[idle], ZERO, FALSE
-            if watch:
-                watch(reward, idle)
-
             (ended,) = (terminated,) = terminal.nonzero()
-            if len(terminated):
-                log.end_episodes(terminated, TERMINATED)
-            alarm = clock.tick >= self.step_alarm
-            if alarm or len(cut):
-                cut = self._cut(terminal, cut)
-                ended = np.concatenate([terminated, cut])
+            alarm = clock.tick >= self.alarm
+            if alarm or len(truncated):
+                truncated = self._truncated(terminal, truncated)
+                ended = np.concatenate([terminated, truncated])
 
-            agent.step(Outcome(simulator.observation, reward, terminated, cut, idle))
+            following = simulator.observation
+            agent.learn(
+                Transition(observation, action, reward, following, terminated, truncated, idle)
+            )
+            if len(idle):
+                agent.begin_episodes(idle)
 
+            if watch:
+                watch(observation, reward, idle)
             if len(ended):
+                self._end_episodes(terminated, truncated)
                 began[ended] = steps[ended]
-            finished, idle = finish_episodes(ended)
+            finished, idle = agent.finish_episodes(ended)
             if len(finished):
                 episodes[finished] = episodes[finished] + ONE  # += is slow on one element
-                self.episode_alarm -= 1
+                recorder.episode_alarm -= 1
             if alarm:
-                until_cut = self.cap - int((steps - began).max())
-                until_due = recorder.record_due("steps", idle, finished)
-                self.step_alarm = clock.tick + min(until_due, until_cut)
-            if self.episode_alarm <= 0:
-                self.episode_alarm = recorder.record_due("episodes", idle, finished)
+                until_limit = self.time_limit - int((steps - began).max())
+                self.alarm = clock.tick + min(
+                    recorder.record_due("steps", idle, finished), until_limit
+                )
+            if recorder.episode_alarm <= 0:
+                recorder.episode_alarm = recorder.record_due("episodes", idle, finished)
             if recorder.all_done:
                 break
+            if len(finished) and not agent.idles:
+                simulator.reset(finished)
+                agent.begin_episodes(finished)
+                earned[finished] = ZERO
         self.idle[:] = False
         self.idle[idle] = True
         recorder.end_block()
 
-    def _cut(self, terminal: Bools, by_the_task: Ints) -> Ints:
-        over = self.clock.steps - self.began >= self.cap
-        over[by_the_task] = True
-        (cut,) = (over & ~terminal).nonzero()
-        if len(cut):
-            self.recorder.cuts[cut] += 1
-            self.recorder.log.end_episodes(cut, TRUNCATED)
-        return cut
+    def _truncated(self, terminal: Bools, by_the_environment: Ints) -> Ints:
+        over = self.clock.steps - self.clock.began >= self.time_limit
+        over[by_the_environment] = True
+        return (over & ~terminal).nonzero()[0]
+
+    def _end_episodes(self, terminated: Ints, truncated: Ints) -> None:
+        if len(terminated):
+            self.recorder.log.end_episodes(terminated, TERMINATED)
+        if len(truncated):
+            self.recorder.log.end_episodes(truncated, TRUNCATED)
+            self.recorder.truncations[truncated] += 1

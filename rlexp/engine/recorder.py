@@ -1,149 +1,167 @@
 """Watching the lanes: rows, snapshots, divergence, and the end of each run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from rlexp.agents.base import Agent
-from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.budget import Unit
-from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 from rlexp.engine.coverage import Coverage
-from rlexp.engine.logs import log_for
+from rlexp.engine.divergence import Divergence, largest_of
+from rlexp.engine.logs import Arrays, log_for
+from rlexp.engine.readings import Readings
+from rlexp.engine.runs import Run, snapshots_of
 from rlexp.engine.timetable import NEVER, Timetable
+from rlexp.envs.simulator import Simulator
 from rlexp.registry.config import Config
 
-RUNAWAY = 1e6  # times the size that the rewards and the first weights can account for
-HORIZON = 10_000  # steps whose rewards count, when neither a discount nor a cap limits them
 UNITS: tuple[Unit, Unit] = ("steps", "episodes")
 
 
-@dataclass
-class Run:
-    """A finished run. `lane` is its place in the batch as that began."""
-
-    lane: int
-    columns: dict[str, Array]
-    arrays: dict[str, Array]
-    diverged: bool
-    steps: int
-    episodes: int
-    truncated: int
-    growth: float  # the largest weight, over the size that can be accounted for
-
-
 class Recorder(PerLane):
-    def __init__(self, config: Config, problem: Problem, clock: Clock, agent: Agent) -> None:
-        lanes = len(clock)
-        self.problem, self.clock, self.agent = problem, clock, agent
+    """When a budget of steps ends within an episode, the run's arrays are kept as they are, and
+    the lane plays on until that episode has a return.
+    """
+
+    def __init__(self, config: Config, agent: Agent, simulator: Simulator) -> None:
+        self.config, self.agent, self.clock = config, agent, agent.clock
+        problem, lanes = agent.problem, len(self.clock)
         self.lane = np.arange(lanes)
-        self.log = log_for(problem)(problem, clock, agent.rule)
-        self.coverage = Coverage(problem.features, clock) if config.visits else None
+        self.readings = Readings(simulator, agent)
+        self.log = log_for(problem)(config, agent, self.readings)
+        self.divergence = Divergence(agent)
+        self.coverage = Coverage(problem, self.clock) if config.visits else None
         self.timetables = {unit: Timetable(config, unit) for unit in UNITS}
-        self.next_steps, self.next_episodes = (
-            np.where(clock.done, NEVER, table.after(clock.steps))
-            for table in self.timetables.values()
-        )
-        self.snapshots = np.full((lanes, len(config.snapshots), problem.weight_count), np.nan)
-        self.cuts = np.zeros(lanes, np.intp)
+        self.due = {
+            unit: np.where(self.clock.done, NEVER, table.after(self.clock.steps))
+            for unit, table in self.timetables.items()
+        }
+        moments = len(config.snapshots) + bool(config.plays_out)  # the last is the budget's end
+        self.kept = {
+            name: np.full((lanes, moments, *array.shape[1:]), np.nan, np.result_type(array, "f"))
+            for name, array in (agent.arrays(self.lane[:1]) if moments else {}).items()
+        }
+        self.playing_out = np.zeros(lanes, bool)
+        self.truncations = np.zeros(lanes, np.intp)
         self.finished: list[Run] = []
         self.all_done = False
-
-        self.first_size = agent.values.largest_weights()
-        self.reward_size = np.full(lanes, problem.env.largest_reward or 0.0)
-        self.horizon = 1 / np.maximum(1 - agent.discount, 1 / max(problem.cap or 0, HORIZON))
+        self.episode_alarm = 0  # how many more ticks must end an episode before a lane can be due
         self.next_check = 128  # a tick
 
     @property
-    def watch(self) -> Callable[[Floats | float, Ints], None] | None:
+    def watch(self) -> Callable[[Array, Floats | float, Ints], None] | None:
         """What must see every tick, if anything does."""
-        return self._watch if self.coverage or self.problem.env.largest_reward is None else None
+        unknown_rewards = self.agent.problem.env.largest_reward is None
+        return self._watch if unknown_rewards or self.coverage or self.readings.totals else None
 
-    def _watch(self, reward: Floats | float, idle: Ints) -> None:
-        np.fmax(self.reward_size, np.abs(reward), out=self.reward_size)
+    def _watch(self, observation: Array, reward: Floats | float, idle: Ints) -> None:
+        self.divergence.note(reward)
+        if self.readings.totals:
+            self.readings.add(idle)
         if self.coverage:
-            self.coverage.note(self.agent.observation, idle)
+            self.coverage.note(observation, idle)
 
     def record_due(self, unit: Unit, idle: Ints, finished: Ints) -> int:
         """See to the lanes that are due. Returns how many more of `unit` before one can be."""
-        count, table = getattr(self.clock, unit), self.timetables[unit]
-        due = self.next_steps if unit == "steps" else self.next_episodes
+        count, table, due = getattr(self.clock, unit), self.timetables[unit], self.due[unit]
         ready = count >= due
         if len(idle) > len(finished):  # some still owe updates to their last episode
             ready[idle] = False
             ready[finished] = count[finished] >= due[finished]
+        if self.config.plays_out and len(played := (ready & self.playing_out).nonzero()[0]):
+            at_budget = {name: kept[played, -1] for name, kept in self.kept.items()}
+            self._finish(played, at_budget, np.zeros(len(played), bool))
+            ready[played] = False
         (lanes,) = ready.nonzero()
         if len(lanes):
-            at, weights = count[lanes], self.agent.rule.weights(lanes)
+            at = count[lanes]
+            arrays: Arrays = self.agent.arrays(lanes)
             due[lanes] = table.after(at)
             for moment, place in table.snapshots.items():
-                self.snapshots[lanes[at == moment], place] = weights[at == moment]
-            rows = table.has_row(at) if table.snapshots else np.ones(len(lanes), bool)
-            # A snapshot must not change a run, so only rows are checked for divergence.
-            self._record(lanes[rows], at[rows], weights[rows], table.end)
+                self._keep(place, *_only(at == moment, lanes, arrays))
+            if table.snapshots:  # a snapshot must not change a run, so only rows are checked
+                lanes, arrays = _only(table.has_row(at), lanes, arrays)
+            if len(lanes):
+                self._record(lanes, count[lanes], arrays, table.end)
         return int((due - count).min())
 
     def end_block(self) -> None:
         """Checking all weights is slow, so it is done at ticks that are the same in any batch."""
         self.log.flush()
-        tick, values = self.clock.tick, self.agent.values
-        if tick < self.next_check or self.all_done:
+        clock, approximators = self.clock, self.agent.approximators.values()
+        if clock.tick < self.next_check or self.all_done:
             return
-        self.next_check = tick + min(tick, max(1024, values.w.shape[1]))
-        diverged = self._exceeds(values.largest_weights(), values.lane)
+        size = sum(values.w.shape[1] for values in approximators)
+        self.next_check = clock.tick + min(clock.tick, max(1024, size))
+        diverged = self.divergence.exceeds(self.divergence.largest_weights(), np.arange(len(clock)))
         # A lane that idles at a step which has its row already is left to its next row.
-        recorded = self.timetables["steps"].has_row(self.clock.steps)
-        (lanes,) = (diverged & ~recorded & ~self.clock.done).nonzero()
+        recorded = self.timetables["steps"].has_row(clock.steps)
+        (lanes,) = (diverged & ~recorded & ~self.playing_out & ~clock.done).nonzero()
         if len(lanes):
-            unit = self.problem.budget.unit
-            at = self.clock.steps[lanes] if unit == "steps" else self.clock.episodes[lanes] + 1
-            weights = self.agent.rule.weights(lanes)
-            self.log.record(lanes, at, weights)
-            self._finish(lanes, weights, diverged[lanes])
+            in_steps = self.config.budget.unit == "steps"
+            at = clock.steps[lanes] if in_steps else clock.episodes[lanes] + 1
+            arrays = self.agent.arrays(lanes)
+            self.log.record(lanes, at, arrays)
+            self._finish(lanes, arrays, diverged[lanes])
 
     def mark_done(self, lanes: Ints) -> None:
         """Take no more notice of these lanes. They may run on until they are retired."""
         self.clock.done[lanes] = True
-        self.next_steps[lanes] = self.next_episodes[lanes] = NEVER
+        for due in self.due.values():
+            due[lanes] = NEVER
         self.all_done = bool(self.clock.done.all())
 
-    def _record(self, lanes: Ints, at: Ints, weights: Floats, end: int) -> None:
-        if not len(lanes):
-            return
-        self.log.record(lanes, at, weights)
-        diverged = self._exceeds(abs(weights).max(1), lanes)
-        (over,) = (diverged | (at == end)).nonzero()
-        if len(over):
-            self._finish(lanes[over], weights[over], diverged[over])
+    def _keep(self, place: int, lanes: Ints, arrays: Arrays) -> None:
+        for name, array in arrays.items():
+            self.kept[name][lanes, place] = array
 
-    def _exceeds(self, largest: Floats, lanes: Ints) -> Bools:
-        if not self.agent.can_run_away:
-            return ~np.isfinite(largest)
-        within: Bools = np.isfinite(largest) & (largest <= RUNAWAY * self._sound_size(lanes))
-        return ~within
+    def _record(self, lanes: Ints, at: Ints, arrays: Arrays, end: int) -> None:
+        self.log.record(lanes, at, arrays)
+        diverged = self.divergence.exceeds(largest_of(arrays.values(), len(lanes)), lanes)
+        over = diverged | (at == end)
+        if self.config.plays_out:
+            unfinished = over & ~diverged & (self.clock.steps > self.clock.began)[lanes]
+            self._play_out(*_only(unfinished, lanes, arrays))
+            over &= ~unfinished
+        if np.count_nonzero(over):
+            self._finish(*_only(over, lanes, arrays), diverged[over])
 
-    def _sound_size(self, lanes: Ints) -> Floats:
-        """What the first weights and the rewards can account for."""
-        earnable = self.reward_size[lanes] * self.horizon[lanes]
-        size: Floats = np.maximum(self.first_size[lanes], earnable)
-        return size
+    def _play_out(self, lanes: Ints, arrays: Arrays) -> None:
+        self._keep(-1, lanes, arrays)
+        self.playing_out[lanes] = True
+        self.due["steps"][lanes] = NEVER
+        self.due["episodes"][lanes] = self.clock.episodes[lanes] + 1
+        self.episode_alarm = 0
 
-    def _finish(self, lanes: Ints, weights: Floats, diverged: Bools) -> None:
+    def _finish(self, lanes: Ints, arrays: Arrays, diverged: Bools) -> None:
+        if np.count_nonzero(diverged):
+            self.log.break_off(lanes[diverged])
         self.log.flush()
-        counts = self.clock.steps, self.clock.episodes, self.cuts
-        growths = np.nan_to_num(abs(weights).max(1) / self._sound_size(lanes))
-        ends = zip(lanes.tolist(), weights, diverged.tolist(), growths.tolist(), strict=True)
-        for lane, final, failed, growth in ends:
-            arrays = {"weights": final}
-            if self.snapshots.shape[1]:
-                arrays["snapshots"] = self.snapshots[lane].copy()
+        counts, snapshots = (
+            (self.clock.steps, self.clock.episodes, self.truncations),
+            len(self.config.snapshots),
+        )
+        largest = largest_of(arrays.values(), len(lanes))
+        growths = np.nan_to_num(largest / self.divergence.sound_size(lanes)).tolist()
+        for i, (lane, failed) in enumerate(zip(lanes.tolist(), diverged.tolist(), strict=True)):
+            own = {name: array[i] for name, array in arrays.items()}
+            if snapshots:
+                own |= {
+                    snapshots_of(n): kept[lane, :snapshots].copy() for n, kept in self.kept.items()
+                }
             if self.coverage:
-                arrays |= self.coverage.arrays(lane)
-            columns = self.log.columns(lane, failed)
-            steps, episodes, cuts = (int(count[lane]) for count in counts)
-            place = int(self.lane[lane])
-            self.finished.append(Run(place, columns, arrays, failed, steps, episodes, cuts, growth))
+                own |= self.coverage.arrays(lane)
+            steps, episodes, truncated = (int(count[lane]) for count in counts)
+            columns, place = self.log.reader(lane, failed), int(self.lane[lane])
+            self.finished.append(
+                Run(place, columns, own, failed, steps, episodes, truncated, growths[i])
+            )
         self.mark_done(lanes)
+
+
+def _only(chosen: Bools, lanes: Ints, arrays: Arrays) -> tuple[Ints, Arrays]:
+    if chosen.all():
+        return lanes, arrays
+    return lanes[chosen], {name: array[chosen] for name, array in arrays.items()}

@@ -9,7 +9,6 @@ from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Floats
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
-from rlexp.features.network import Network
 
 CHUNK_VALUES = 2**16  # scored at a time, to stay in the cache
 
@@ -30,11 +29,13 @@ class Scorer:
         """RMSVE, unweighted RMS, RMSPBE and the weights' norm, as [4, runs]."""
         size = max(CHUNK_VALUES // self.task.truth.values.size, 1)
         chunks = [weights[start : start + size] for start in range(0, len(weights), size)]
-        return np.concatenate([self._score(np.ascontiguousarray(w)) for w in chunks], 1)
+        return np.concatenate([self._score(np.ascontiguousarray(w, float)) for w in chunks], 1)
 
     def _score(self, w: Floats) -> Floats:
         problem, truth = self.problem, self.task.truth
-        values = problem.values.tabulate(problem.features, problem.outputs, w, self.x)
+        values = problem.features.approximator.tabulate(
+            problem.features, problem.outputs, w, self.x
+        )
         errors = values.reshape(len(w), -1) - truth.values.ravel()
         share = truth.distribution.ravel()
         plain_errors = errors
@@ -55,7 +56,7 @@ class Scorer:
 @lru_cache(maxsize=4)
 def _projected_error(task: PredictionProblem, features: Features) -> tuple[Any, Floats] | None:
     """The projection exists for linear state values on a finite task."""
-    if not task.env.mdp or task.action_values or isinstance(features, Network):
+    if not task.env.mdp or task.action_values or not features.linear:
         return None
     from rlexp.exact.linear import LinearFit
 

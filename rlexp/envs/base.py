@@ -1,10 +1,12 @@
 """What every environment provides."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.clock import Clock
+from rlexp.core.columns import Column
 from rlexp.core.parts import Part, Settings
 from rlexp.core.spaces import Space
 from rlexp.envs.mdp import MDP
@@ -21,7 +23,8 @@ class Environment(Part):
     """
 
     space: Space
-    actions: tuple[str, ...]  # their names
+    actions: tuple[str, ...]  # their names; a continuous task has none, and sets `action_space`
+    columns: tuple[Column, ...] = ()  # more quantities to log, which its simulator reads
     start_draws = 1
     step_draws = 0
 
@@ -48,6 +51,11 @@ class Environment(Part):
 
     def setup(self) -> None:
         """Build whatever depends on the parameters. Raise `InputError` if they cannot work."""
+
+    @cached_property
+    def action_space(self) -> Space:
+        """Discrete actions are numbers [L], and those of a box are points [M, L]."""
+        return Space.discrete({"action": len(self.actions)})
 
     def resolved(self) -> Settings:
         """Settings that `setup` made more exact than the spec gave them."""

@@ -26,6 +26,14 @@ class Simulator(PerLane):
         """
         raise NotImplementedError
 
+    def reset(self, lanes: Ints) -> None:
+        """Start these lanes' next episodes at once. The last `observation` is left as it is."""
+        raise NotImplementedError
+
+    def reading(self, column: str) -> Floats:
+        """The value [L] of one of the environment's `columns` after the last step."""
+        raise NotImplementedError
+
     def close(self) -> None:
         pass
 
@@ -41,7 +49,14 @@ class NativeSimulator(Simulator):
         u = self.noise.draw() if self.noise else NO_DRAWS
         self.observation, reward, terminated = self.env.step(self.observation, action, u)
         if len(idle):
-            state, starts = self.observation, self.starts.draw(idle)
-            for i in range(len(state)):  # quicker than one index in two dimensions
-                state[i][idle] = starts[:, i]
+            self._start(idle)
         return reward, terminated, NO_LANES
+
+    def reset(self, lanes: Ints) -> None:
+        self.observation = self.observation.copy()
+        self._start(lanes)
+
+    def _start(self, lanes: Ints) -> None:
+        state, starts = self.observation, self.starts.draw(lanes)
+        for i in range(len(state)):  # quicker than one index in two dimensions
+            state[i][lanes] = starts[:, i]

@@ -1,14 +1,15 @@
 """The check for plugin authors: a run must be the same however it is batched."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 
 from rlexp.core.budget import Count
 from rlexp.core.errors import InputError, describe
-from rlexp.engine.batch import Batch, Lane
-from rlexp.engine.recorder import Run
+from rlexp.engine.batch import Batch
+from rlexp.engine.runs import Lane, Run
 from rlexp.registry import build
 from rlexp.registry.config import Config
 from rlexp.spec.entries import Spec
@@ -27,6 +28,7 @@ def check_spec(spec: Spec) -> None:
         cap = min(config.max_episode_steps or CAP, CAP)
         small = replace(config, budget=Count(STEPS, "steps"), max_episode_steps=cap)
         small = replace(small, record_every=config.record_every and STEPS // 10, snapshots=())
+        small = replace(small, plays_out=not config.record_every or None)
         try:
             (alone,) = Batch([Lane(small, 0)]).run()
             fault = next((how for how, run in _other_ways(small) if not _same(alone, run)), None)
@@ -47,11 +49,11 @@ def _other_ways(config: Config) -> Iterator[tuple[str, Run]]:
     if batch.loop.clock.done[-1]:
         return
     batch.loop.recorder.mark_done(np.arange(0, OTHERS, 2))
-    saved_lanes, saved = batch.save()
-    saved = {name: array.copy() for name, array in saved.items()}
+    batch.retire()
+    saved = deepcopy(batch.save())
     yield "when other lanes retire", batch.run()[-1]
-    if build.problem(config).env.resumable:
-        yield "when it is saved and resumed", Batch(saved_lanes, saved).run()[-1]
+    if saved:
+        yield "when it is saved and resumed", Batch(*saved).run()[-1]
 
 
 def _same(first: Run, second: Run) -> bool:

@@ -11,7 +11,8 @@ import numpy as np
 
 from rlexp import __version__
 from rlexp.core.arrays import Array
-from rlexp.engine.batch import Batch, Lane
+from rlexp.engine.runs import BatchOfRuns, Lane, Saved
+from rlexp.engine.start import start_batch
 from rlexp.experiment.planning import Job
 from rlexp.results.folder import Folder
 from rlexp.results.run_files import run_path
@@ -29,35 +30,48 @@ def new_path(folder: Folder) -> Path:
     return _directory(folder) / f"{uuid.uuid4().hex}.npz"
 
 
-def save(folder: Folder, path: Path, batch: Batch) -> None:
-    lanes, state = batch.save()
+def save(folder: Folder, path: Path, saved: Saved) -> None:
+    lanes, state = saved
     addresses = [lane and (lane.config.name, lane.run) for lane in lanes]
     packed, arrays = io.BytesIO(), dict[str, Any](state, addresses=json.dumps(addresses))
     np.savez(packed, **arrays)
     folder.write(path, packed.getbuffer())
 
 
-def resume(job: Job) -> Batch:
+def remove(path: Path) -> None:
+    for file in (path, _rows(path)):
+        file.unlink(missing_ok=True)
+
+
+def _rows(path: Path) -> Path:
+    """Where a batch keeps the rows that outgrow its memory."""
+    return path.with_suffix(".rows")
+
+
+def resume(job: Job, path: Path) -> BatchOfRuns:
     """The batch as it was saved or, if that cannot be read, from its beginning."""
     if job.checkpoint:
         try:
             with np.load(job.checkpoint) as saved:
                 state: dict[str, Array] = dict(saved)
-            return Batch(job.lanes, state)
+            return start_batch(job.lanes, state, _rows(path))
         except DAMAGE:
             pass
-    return Batch(job.live)
+    return start_batch(job.live, spill=_rows(path))
 
 
 def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
     """Jobs that carry on from saved progress. Their lanes are taken out of `wanted`."""
     jobs = []
+    for rows in _directory(folder).glob("*.rows"):
+        if not rows.with_suffix(".npz").exists():  # its batch was stopped before it was saved
+            rows.unlink()
     for path in sorted(_directory(folder).glob("*.npz")):
         try:
             with np.load(path) as saved:
                 addresses = json.loads(saved["addresses"].item())
         except DAMAGE:
-            path.unlink()
+            remove(path)
             continue
         lanes = [address and wanted.pop(tuple(address), None) for address in addresses]
         if any(lanes):
@@ -65,5 +79,5 @@ def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
         elif all(
             Path(run_path(folder.path, one[0], one[1], "csv")).exists() for one in addresses if one
         ):
-            path.unlink()  # its runs were finished in some other way
+            remove(path)  # its runs were finished in some other way
     return jobs

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from rlexp.engine.batch import Lane
 from rlexp.engine.footprint import run_bytes, step_nanoseconds
+from rlexp.engine.runs import Lane
 from rlexp.registry import build
 from rlexp.registry.config import Config
 

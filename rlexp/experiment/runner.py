@@ -8,7 +8,7 @@ from typing import Any
 
 from rlexp.analysis.summary import summary_rows
 from rlexp.core.errors import InputError, RunError, warn
-from rlexp.engine.batch import Lane
+from rlexp.engine.runs import Lane
 from rlexp.experiment import checkpoints
 from rlexp.experiment.backends import Backend, LocalBackend, RemoteBackend
 from rlexp.experiment.cluster import remote_executor

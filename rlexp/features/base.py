@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.dense import DenseLinear
+from rlexp.approximators.sparse import SparseLinear
 from rlexp.core import limits
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.errors import InputError
@@ -19,6 +22,12 @@ class Features(Part):
     size: int  # F
     first_weights: tuple[float, ...] | None = None  # for features that have customary ones
     lane_axis = 0  # of what `encode` returns
+
+    approximator: type[Approximator] = DenseLinear  # what turns these features into values
+    linear = True  # whether those values are linear in their weights
+    binary = False
+    by_action = False  # whether each action has its own features, and all share the weights
+    precision: str = "float64"
 
     def __init__(self, space: Space, **settings: Any) -> None:
         super().__init__(**settings)
@@ -43,6 +52,15 @@ class Features(Part):
 
     def weight_count(self, outputs: int) -> int:
         return self.size * outputs
+
+    @property
+    def signals(self) -> int:
+        """How many numbers the approximator works out for one state."""
+        return self.entries
+
+    def nanoseconds(self, weights: int) -> float:
+        """Roughly what a step with so many weights costs one lane."""
+        return 150 + 1.5 * weights
 
     @staticmethod
     def limit_size(size: int) -> None:
@@ -95,6 +113,8 @@ class SparseFeatures(Features):
 
     active = 1  # K
     lane_axis = 1
+    approximator = SparseLinear
+    binary = True
 
     def encode(self, points: Floats) -> Ints:
         raise NotImplementedError
@@ -102,6 +122,9 @@ class SparseFeatures(Features):
     @property
     def entries(self) -> int:
         return self.active
+
+    def nanoseconds(self, weights: int) -> float:
+        return 40.0 + 8 * self.active
 
     def matrix(self, observation: Array) -> Any:
         from scipy import sparse

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rlexp.approximators.dense import SharedLinear
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.core.parts import param, register
@@ -23,10 +24,8 @@ class Table(Features):
             made_for = f"{self.table.shape[-1]} features for each of {len(self.table)} states"
             raise InputError(f"these are {made_for}, but the task has {has}", key)
         self.size = self.table.shape[-1]
-
-    @property
-    def by_action(self) -> bool:
-        return self.table.ndim == 3
+        if self.table.ndim == 3:
+            self.by_action, self.approximator = True, SharedLinear
 
     def weight_count(self, outputs: int) -> int:
         return self.size if self.by_action else self.size * outputs

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from rlexp.approximators.network import Network
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.core.parts import param, register
@@ -12,7 +13,7 @@ from rlexp.features.base import Bounded
 
 
 @register("mlp")
-class Network(Bounded):
+class MLP(Bounded):
     """A fully connected network for each run, with one linear output for each action.
 
     It sees a continuous state scaled to [-1, 1], and a discrete one as a one-hot vector.
@@ -20,6 +21,13 @@ class Network(Bounded):
 
     layers: list[int] = param([32], "Units in each hidden layer", min_length=1, max_length=20)
     activation: Literal["relu", "tanh"] = param("relu", "The hidden units' activation")
+    precision: Literal["float32", "float64"] = param(
+        "float64", "Of the weights; float32 is about twice as fast", "0.2.0"
+    )
+    init_scale: float = param(1.0, "Multiplies the hidden layers' first weights", "0.2.0", gt=0)
+
+    approximator = Network
+    linear = False
 
     def setup(self) -> None:
         if min(self.layers) < 1:
@@ -33,8 +41,15 @@ class Network(Bounded):
     def weight_count(self, outputs: int) -> int:
         return sum((inputs + 1) * units for inputs, units in self.shapes(outputs))
 
+    @property
+    def signals(self) -> int:
+        return self.size + sum(self.layers)
+
+    def nanoseconds(self, weights: int) -> float:
+        return 500 + 3 * weights
+
     def encode(self, points: Floats) -> Floats:
         if self.space.grid:
-            one_hot: Floats = (self.space.state_at(points)[:, None] == np.arange(self.size)) * 1.0
-            return one_hot
-        return np.ascontiguousarray(2 * self.unit(points).T - 1)
+            one_hot = self.space.state_at(points)[:, None] == np.arange(self.size)
+            return np.asarray(one_hot, self.precision)
+        return np.ascontiguousarray(2 * self.unit(points).T - 1, self.precision)

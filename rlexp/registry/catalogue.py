@@ -4,8 +4,9 @@ from functools import cache
 from types import ModuleType
 from typing import Any, Literal
 
-from rlexp.agents import control, prediction
+from rlexp.agents import control, deep, prediction
 from rlexp.agents.base import Agent
+from rlexp.approximators import optimizers
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Part
 from rlexp.envs import (
@@ -24,15 +25,20 @@ from rlexp.features import bases, groups, matrix, network, tiles
 from rlexp.features.base import Features
 from rlexp.registry.plugins import Plugins, load_plugins
 
-Kind = Literal["env", "features", "agent"]
+Kind = Literal["env", "features", "agent", "optimizer"]
 Catalogue = dict[Kind, dict[str, Any]]
 
-KINDS: dict[Kind, type[Part]] = {"env": Environment, "features": Features, "agent": Agent}
+KINDS: dict[Kind, type[Part]] = {
+    "env": Environment,
+    "features": Features,
+    "agent": Agent,
+    "optimizer": optimizers.Optimizer,
+}
 BUILT_IN = (
     *(mountain_car, cart_pole, acrobot, puddle_world),
     *(chains, cliff_walking, continuing, user_mdp, gymnasium_task),
     *(tiles, groups, bases, network, matrix),
-    *(control, prediction),
+    *(control, deep, prediction, optimizers),
 )
 
 
@@ -57,4 +63,4 @@ def kind_of(part: type[Part]) -> Kind:
     for kind, base in KINDS.items():
         if issubclass(part, base):
             return kind
-    raise InputError(f"{part.name} is neither an agent, nor features, nor an environment")
+    raise InputError(f"{part.name} is not an agent, an environment, an optimizer or features")

@@ -14,7 +14,7 @@ from rlexp.core.errors import InputError
 from rlexp.core.randomness import fixed_uniform
 from rlexp.core.spaces import Space
 from rlexp.envs.base import Environment
-from rlexp.features.base import Features, SparseFeatures
+from rlexp.features.base import Features
 
 LANES, STEPS = 13, 20  # a count of lanes that no other axis is likely to have
 SOME = np.array([11, 2, 7])
@@ -47,9 +47,9 @@ def check_features(features: Features) -> None:
     if not space.grid:
         points[:, :2] = features.box
         points = np.nan_to_num(points, posinf=1.0, neginf=-1.0)
-    if isinstance(features, SparseFeatures):
+    if features.binary:
         indices = features.encode(points)
-        _expect(method, "indices", indices, (features.active, LANES), "i")
+        _expect(method, "indices", indices, (features.entries, LANES), "i")
         if indices.min() < 0 or indices.max() >= features.size:
             raise InputError(f"{method} must give indices from 0 to {features.size - 1}")
         _lane_by_lane(method, lambda points: [features.encode(points)], points)

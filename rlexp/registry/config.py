@@ -14,6 +14,7 @@ from rlexp.registry.catalogue import catalogue
 # Raising this retires every stored run. A change to one part raises that part's `revision`.
 NUMERICS = 1
 HASH_DIGITS = 10
+PLAIN_SGD: Settings = {"name": "sgd", "clip": None}
 
 
 def plain(value: Any) -> Any:
@@ -48,6 +49,8 @@ class Config:
     snapshots: tuple[Count, ...] = ()
     evaluate: int = 0
     visits: bool = False
+    optimizer: Settings | None = None  # None is plain SGD
+    plays_out: bool | None = None  # whether the episode in which a budget of steps ends is finished
     plugins: tuple[Attachment, ...] = ()
     code: str | None = None  # which outside code runs the task
     numerics: int = NUMERICS
@@ -84,6 +87,8 @@ class Config:
     @property
     def attachments(self) -> list[Attachment]:
         values = [
-            value for part in (self.env, self.features, self.agent) for value in part.values()
+            value
+            for part in (self.env, self.features, self.agent, self.optimizer or {})
+            for value in part.values()
         ]
         return [*self.plugins, *(value for value in values if isinstance(value, Attachment))]

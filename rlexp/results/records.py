@@ -7,12 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from rlexp.core import columns
 from rlexp.core.budget import Count
+from rlexp.core.columns import Column
 from rlexp.core.parts import Settings
+from rlexp.registry.config import PLAIN_SGD
 from rlexp.spec import spelling
 from rlexp.spec.entries import Entry
 
-PARTS = ("env", "features", "agent")
+PARTS = ("env", "features", "agent", "optimizer")
 FRESH_SEEDS = 2**63  # added to a winner's seed: no spec can ask for these, so none was tuned on
 ONLOOKERS = ("snapshots", "evaluate", "visits")  # these add to a run's files, and change no score
 
@@ -29,6 +32,15 @@ class Record:
     swept: Sequence[str] = ()
     files: dict[str, str] = field(default_factory=dict)  # where each plugin was, by its hash
     score_range: Sequence[float] | None = None  # the worst score and the best
+    columns: Sequence[Column] = ()  # of a run's CSV, in its order
+    predicts: bool = False  # whether it learns the values of a given policy
+
+    def __post_init__(self) -> None:
+        """Columns are stored as plain data, and format 1 did not store them."""
+        if not self.columns:
+            vars(self)["predicts"] = "behavior" in self.settings["agent"]
+        declared: Sequence[Any] = self.columns or _format_1_columns(self)
+        vars(self)["columns"] = [Column(**c) if isinstance(c, dict) else c for c in declared]
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
@@ -36,15 +48,30 @@ class Record:
         files = {plugin.digest: plugin.path for plugin in config.plugins}
         shown = entry.label, entry.written, sorted(entry.swept)
         scoring = entry.runs, entry.metric, entry.maximize
-        return cls(config.name, config.settings, *scoring, *shown, files, entry.score_range)
+        return cls(
+            config.name,
+            config.settings,
+            *scoring,
+            *shown,
+            files,
+            entry.score_range,
+            entry.columns,
+            entry.predicts,
+        )
 
     def as_json(self) -> Settings:
-        return {item.name: getattr(self, item.name) for item in fields(self)}
+        usual = vars(Column(""))
+        columns = [{k: v for k, v in vars(c).items() if v != usual[k]} for c in self.columns]
+        return {item.name: getattr(self, item.name) for item in fields(self)} | {"columns": columns}
+
+    def column(self, name: str) -> Column | None:
+        return next((column for column in self.columns if column.name == name), None)
 
     @cached_property
     def flat(self) -> Settings:
         """Every setting under its dotted key. A Gymnasium task is named by its id."""
-        flat = {f"{part}.{k}": value for part in PARTS for k, value in self.settings[part].items()}
+        parts = self.settings | {"optimizer": self.settings.get("optimizer") or PLAIN_SGD}
+        flat = {f"{part}.{k}": value for part in PARTS for k, value in parts[part].items()}
         flat |= {key: value for key, value in self.settings.items() if key not in PARTS}
         flat["env.name"] = flat.pop("env.id", flat["env.name"])
         return flat | {
@@ -56,10 +83,6 @@ class Record:
         if "steps" in self.settings:
             return Count(self.settings["steps"], "steps")
         return Count(self.settings["episodes"], "episodes")
-
-    @property
-    def predicts(self) -> bool:
-        return "behavior" in self.settings["agent"]
 
     def cell(self, key: str) -> Any:
         """The setting as a table holds it: a number, text, or None."""
@@ -109,17 +132,27 @@ class Record:
     @cached_property
     def question(self) -> str:
         """Equal for records whose scores can be ranked together."""
-        keys = ["episodes", "steps", "max_episode_steps", "code"]
+        keys = ["episodes", "steps", "max_episode_steps", "code", "plays_out"]
         if self.predicts:
             keys += ["agent.gamma", "agent.policy", "agent.behavior", "record_every"]
         task = {k: v for k, v in self.flat.items() if k in keys or k.startswith("env.")}
         # A key that an earlier release did not write is the same as one that is off.
         task = {k: v for k, v in task.items() if k.count(".") > 1 or v not in (None, False)}
         task.pop("env.from_table", None)
-        if self.metric in ("rmspbe", "weight_norm"):  # other features make it another measure
-            task |= {k: v for k, v in self.flat.items() if k.startswith("features.") and v}
+        if (column := self.column(self.metric)) and (prefixes := tuple(column.depends_on)):
+            task |= {k: v for k, v in self.flat.items() if k.startswith(prefixes) and v}
         action_values = self.flat.get("agent.learns") == "action_values"
         return json.dumps([task, self.metric, action_values], sort_keys=True)
+
+
+def _format_1_columns(record: Record) -> Sequence[Column]:
+    if record.predicts:
+        return columns.STEP if record.budget.unit == "steps" else columns.EPISODE, *columns.ERRORS
+    if record.settings["record_every"]:
+        return columns.STEP, columns.REWARD, columns.AVERAGE_REWARD, columns.WEIGHT_NORM
+    balances = spelling.word(record.flat["env.name"]).startswith(("cart_pole", "cartpole"))
+    survival = record.maximize if record.metric == "steps" else balances
+    return columns.EPISODE, columns.steps_column(survival), columns.RETURN, columns.END
 
 
 def varying_keys(records: Sequence[Record]) -> list[str]:
@@ -127,7 +160,12 @@ def varying_keys(records: Sequence[Record]) -> list[str]:
 
     A given key that only some of them take is among these, even if it has one value.
     """
-    given = {key for record in records for key in record.written} | {"code", "plugins", "numerics"}
+    given = {key for record in records for key in record.written} | {
+        "code",
+        "plugins",
+        "numerics",
+        "plays_out",
+    }
     keys = [
         key
         for key in dict.fromkeys(key for record in records for key in record.flat)
@@ -136,7 +174,7 @@ def varying_keys(records: Sequence[Record]) -> list[str]:
     ]
     if {"episodes", "steps"} <= {record.budget.unit for record in records}:
         keys += [key for key in ("episodes", "steps") if key not in keys]
-    for key in ("code", "plugins"):  # these matter only where nothing else differs
+    for key in ("code", "plugins", "plays_out"):  # these matter only where nothing else differs
         rest = [other for other in keys if other != key]
         if len({tuple(map(record.cell, rest)) for record in records}) == len(records):
             keys = rest

@@ -15,7 +15,7 @@ import numpy as np
 
 from rlexp import __version__
 from rlexp.core.arrays import Array
-from rlexp.engine.recorder import Run
+from rlexp.engine.runs import Run
 from rlexp.results.scores import Scores, scores
 
 Versions = Mapping[str, str]

@@ -5,11 +5,12 @@ import numpy as np
 from rlexp.core.arrays import Array, Floats
 
 Scores = dict[str, tuple[float, float]]
-STUCK = 3  # times the longest finished episode; chance alone seldom makes an episode so long
+UNSCORED = ("end", "scored_steps")
 
 
 def scores(columns: dict[str, Array], budget_in_steps: bool) -> Scores:
-    index, *metrics = (name for name in columns if name != "end")
+    """Under a budget of steps, each step within it carries the score of its episode."""
+    index, *metrics = (name for name in columns if name not in UNSCORED)
     if "end" in columns:
         counts = (columns["end"] == "terminated") | (columns["end"] == "truncated")
     else:
@@ -17,9 +18,9 @@ def scores(columns: dict[str, Array], budget_in_steps: bool) -> Scores:
     if not counts.any():
         return dict.fromkeys(metrics, (np.nan, np.nan))
 
-    if "end" in columns and budget_in_steps:  # each step carries the score of its episode
-        ends = columns["steps"][counts].cumsum()
-    elif "reward" in columns:  # a row is a mean over the steps since the last one
+    if "end" in columns and budget_in_steps:
+        ends = columns.get("scored_steps", columns["steps"])[counts].cumsum()
+    elif metrics[0] == "reward":  # a row is a mean over the steps since the last one
         ends = columns[index]
     else:
         ends = np.arange(1, np.count_nonzero(counts) + 1)
@@ -30,16 +31,20 @@ def scores(columns: dict[str, Array], budget_in_steps: bool) -> Scores:
         metric: (_mean(values, ends - starts), _mean(values, last_tenth))
         for metric, values in counted.items()
     }
-    if "end" in columns and not counts[-1] and _ends_stuck(columns, found["return"][1]):
+    if (
+        "end" in columns
+        and columns["end"][-1] == "budget"
+        and _unscored_in_format_1(columns, found)
+    ):
         return dict.fromkeys(metrics, (np.nan, np.nan))
     return found
 
 
-def _ends_stuck(columns: dict[str, Array], final_return: float) -> bool:
-    """Whether leaving out the unfinished last episode would hide that the run has gone wrong."""
+def _unscored_in_format_1(columns: dict[str, Array], found: Scores) -> bool:
+    """Format 1 left out the unfinished last episode, and had no score if that was long and poor."""
     steps = columns["steps"]
-    is_long = steps[-1] >= steps.sum() / 10 and steps[-1] > STUCK * steps[:-1].max()
-    return bool(is_long and columns["return"][-1] < final_return)
+    is_long = steps[-1] >= steps.sum() / 10 and steps[-1] > 3 * steps[:-1].max()
+    return bool(is_long and columns["return"][-1] < found["return"][1])
 
 
 def _mean(values: Floats, weights: Array) -> float:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from rlexp.agents.base import first_weights
+from rlexp.agents.base import FixedPoint
 from rlexp.agents.problem import Problem
+from rlexp.agents.value_based import first_weights
 from rlexp.core.arrays import Floats
 from rlexp.core.parts import Settings
 from rlexp.core.randomness import run_keys
@@ -15,15 +16,9 @@ from rlexp.exact.linear import LinearFit, weighted_fit
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.exact.sparse import Matrix
 from rlexp.features.base import Features
-from rlexp.features.groups import Tabular
-from rlexp.features.matrix import Table
-from rlexp.features.network import Network
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
-SEMI_GRADIENT = ("td", "differential_td")
-SOLVING_FOR_TD = ("lstd", "gtd2", "tdc", "tdrc")  # these reach its fixed point, stable or not
-MONTE_CARLO = ("mc", "batch_mc")
 QUICK_STATES, QUICK_WEIGHTS = 20_000, 700  # solved in about half a second
 
 
@@ -36,6 +31,12 @@ def starting_weights(config: Config, run: int = 0) -> Floats:
     init, given = np.array([config.agent["init"]], float), config.agent["init_weights"]
     weights = first_weights(build.problem(config), init, given, run_keys(config.seed, run))
     return np.array(weights[0], float)
+
+
+def fixed_point(config: Config) -> FixedPoint | None:
+    """The agent's own, unless an optimizer or the Huber loss weighs its errors in another way."""
+    reweighted = config.optimizer or config.agent.get("loss") == "huber"
+    return None if reweighted else build.agent_class(config).fixed_point
 
 
 def lookahead(agent: Settings) -> tuple[int, float]:
@@ -53,8 +54,8 @@ class Fits:
     def X(self) -> Matrix:
         """A row for each true value, in the order of `truth.values.ravel()`."""
         truth, features = self.task.truth, self.features
-        if isinstance(features, Table) and features.by_action:
-            return features.table.swapaxes(0, 1).reshape(-1, features.size)
+        if features.by_action:
+            return features.of_every_state.swapaxes(0, 1).reshape(-1, features.size)
         rows = features.matrix(truth.observation)
         if not self.task.action_values:
             return rows
@@ -87,29 +88,29 @@ class Fits:
             return self.exact.msve(w)
         return float(self._share @ (self.X @ w - self.task.truth.values.ravel()) ** 2)
 
-    def limit(self, agent: Settings) -> Limit | None:
+    def limit(self, config: Config) -> Limit | None:
         """Where this learner's expected update is zero, if that is known."""
-        name, exact, (n, lam) = agent["name"], self.exact, lookahead(agent)
-        label, weights = "", None
+        agent, exact, aim = config.agent, self.exact, fixed_point(config)
+        (n, lam), label, weights = lookahead(agent), "", None
         if self.task.env.mdp and self.task.evaluation.splits and not agent.get("expected"):
             return None
-        if name == "oracle" or (agent.get("visit") == "every" and not self.task.cap):
+        if aim == "best" or (aim == "returns" and agent["visit"] == "every" and not self.task.cap):
             label, weights = "best weights", self.best
-        elif name in MONTE_CARLO and agent["visit"] == "first":
+        elif aim == "returns" and agent["visit"] == "first":
             label, weights = "first-visit limit", self.first_visit
-        elif exact and name == "etd":
+        elif exact and aim == "emphatic":
             label, weights = "emphatic TD's fixed point", exact.emphatic_weights(lam)
-        elif exact and name in SEMI_GRADIENT + SOLVING_FOR_TD and not self.biased_average(agent):
+        elif exact and aim in ("td", "td_solved") and not self.biased_average(agent):
             label, weights = "TD's fixed point", exact.td_weights(n, lam)
-            if name in SEMI_GRADIENT and not exact.td_stability(n, lam).stable:
+            if aim == "td" and not exact.td_stability(n, lam).stable:
                 label += " (unstable)"
-        if self.moved_by_cuts(agent):
-            label += ", if never cut"
+        if self.moved_by_truncation(config):
+            label += ", without a time limit"
         return None if weights is None else Limit(label, weights)
 
-    def moved_by_cuts(self, agent: Settings) -> bool:
-        """A cut shortens returns and traces, which the fixed points leave out."""
-        looks_far = lookahead(agent) != (1, 0.0) or agent["name"] == "etd"
+    def moved_by_truncation(self, config: Config) -> bool:
+        """A time limit shortens returns and traces, which the fixed points leave out."""
+        looks_far = lookahead(config.agent) != (1, 0.0) or fixed_point(config) == "emphatic"
         return looks_far and self.exact is not None and self.task.evaluation.is_cut
 
     def biased_average(self, agent: Settings) -> bool:
@@ -127,12 +128,14 @@ _shared_fits = lru_cache(maxsize=8)(Fits)
 def fits_of(config: Config) -> Fits | None:
     """None in control, and for a network. Configurations that differ in alpha share the work."""
     problem = build.problem(config)
-    if not problem.prediction or isinstance(problem.features, Network):
+    if not problem.prediction or not problem.features.linear:
         return None
     return _shared_fits(problem.prediction, problem.features, starting_weights(config).tobytes())
 
 
 def solves_quickly(problem: Problem) -> bool:
     """Whether a figure can afford to wait for the exact answers."""
-    small = problem.weight_count <= QUICK_WEIGHTS or isinstance(problem.features, Tabular)
+    features = problem.features
+    one_each = features.binary and features.entries == 1  # so that the equations stay sparse
+    small = problem.weight_count <= QUICK_WEIGHTS or one_each
     return problem.env.space.states <= QUICK_STATES and (small or not problem.prediction)

@@ -10,9 +10,10 @@ from rlexp.exact.evaluation import Evaluation
 from rlexp.exact.linear import LinearFit
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.registry import build
+from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import Config
 from rlexp.solutions.base import Piece, Question, action_columns, state_columns, tidy
-from rlexp.solutions.fits import SOLVING_FOR_TD, Fits, fits_of, lookahead
+from rlexp.solutions.fits import Fits, fits_of, fixed_point, lookahead
 
 POLICIES = ("agent.policy", "agent.behavior", "max_episode_steps")
 TASK = (*POLICIES, "agent.gamma")
@@ -31,7 +32,7 @@ def questions(config: Config) -> Iterator[Question]:
         return
     keys = (*FIT, "agent.n", "agent.lambda", "agent.average_from")
     yield Question("TD's fixed point", keys, _td)
-    if agent["name"] == "etd":
+    if fixed_point(config) == "emphatic":
         yield Question("Emphatic TD's fixed point", keys, _emphatic)
     if agent.get("visit") == "first" and task.env.episodic:
         yield Question("First-visit Monte Carlo's limit", FIT, _first_visit)
@@ -142,7 +143,9 @@ def _td(config: Config) -> Iterator[Piece]:
         yield "It has no fixed point."
         return
     if not stable and exact.evaluation.gamma is not None:
-        yield f"The fixed point is still the aim of {', '.join(SOLVING_FOR_TD)}."
+        agents = catalogue()["agent"].items()
+        solvers = ", ".join(name for name, part in agents if part.fixed_point == "td_solved")
+        yield f"The fixed point is still the aim of {solvers}."
     yield from _caveats(config)
     yield from _weights(config, "td", "The fixed point has", weights)
     if (bound := exact.td_bound(n, lam)) is None:
@@ -167,7 +170,7 @@ def _caveats(config: Config) -> Iterator[Piece]:
             "Each run ends up shut in one of several sets of states, and learns only that one. "
             "This is the fixed point for all of them together: set max_episode_steps to restart."
         )
-    if _fits(config).moved_by_cuts(config.agent):
+    if _fits(config).moved_by_truncation(config):
         found.append("This leaves out that a cut shortens returns and traces, so runs will differ.")
     if exact.gamma is None:
         found.append("A run's values may differ from these by a constant, which is not scored.")

@@ -31,7 +31,7 @@ def reference_levels(stored: Stored, record: Record) -> dict[str, float]:
     if not record.predicts and record.metric not in ("reward", "average_reward"):
         return levels
     with suppress(InputError):  # an answer that is too large or undefined spoils no other
-        config = from_record(stored.path, record)
+        config = from_record(stored.folder_of(record), record)
         if solves_quickly(build.problem(config)):
             for label, level in (
                 _errors(config, record.metric) if record.predicts else _gains(config)
@@ -57,7 +57,7 @@ def _errors(config: Config, metric: str) -> Iterator[tuple[str, float]]:
         yield from scored("best possible", fits.best_under(np.full(count, 1 / count)))
     if lookahead(config.agent)[0] * len(fits.start) > QUICK_BACKUPS:
         return
-    limit = fits.limit(config.agent)
+    limit = fits.limit(config)
     if limit and not (metric == "rmsve" and limit.weights is fits.best):
         yield from scored(*limit)
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from rlexp.core.errors import InputError, describe
 from rlexp.envs.base import Environment
 from rlexp.features.base import Features
-from rlexp.features.matrix import Table
 from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.plugins import Plugins
@@ -61,6 +60,6 @@ def make_features(features: Choice, env: Choice, plugins: Plugins) -> Features:
     with blaming("features", features):
         used = plugins_used(plugins, env=env, features=features)
         made = build.features(features.settings, task, used)
-        if isinstance(made, Table) and made.by_action and made.table.shape[1] != len(task.actions):
+        if made.by_action and made.of_every_state.shape[1] != len(task.actions):
             raise InputError(f"each state needs {len(task.actions)} vectors", "action_rows")
         return made

@@ -1,10 +1,11 @@
-"""A run's cap, budget, snapshots and metric, whose defaults and meaning depend on the task."""
+"""A run's time limit, budget, snapshots and metric, whose defaults depend on the task."""
 
 import re
+from collections.abc import Sequence
 
-from rlexp.agents.problem import Problem
 from rlexp.core import limits
 from rlexp.core.budget import Count
+from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.envs.base import Environment
@@ -12,11 +13,11 @@ from rlexp.envs.policies import as_table
 from rlexp.registry import build
 from rlexp.spec import spelling
 
-DEFAULT_CAP, DEFAULT_ROWS = 10_000, 1000
+DEFAULT_TIME_LIMIT, DEFAULT_ROWS = 10_000, 1000
 UNIT = re.compile(r"(step|episode)s?\s*$", re.IGNORECASE)
 
 
-def cap(env: Environment, prediction: Settings | None) -> int | None:
+def time_limit(env: Environment, prediction: Settings | None) -> int | None:
     if not env.episodic:
         return None
     if prediction and env.mdp:
@@ -25,7 +26,7 @@ def cap(env: Environment, prediction: Settings | None) -> int | None:
         behavior = build.prediction_problem(env, prediction, None).behavior
         if surely_ends(env.mdp, as_table(env, behavior)):
             return None
-    return env.time_limit or DEFAULT_CAP
+    return env.time_limit or DEFAULT_TIME_LIMIT
 
 
 def budget(options: Settings, env: Environment, limit: int | None, predicts: bool) -> Count:
@@ -70,16 +71,11 @@ def _moment(text: str, end: Count, scale: int) -> Count:
     return Count(number, "steps" if unit[1].lower() == "step" else "episodes")
 
 
-def metric(written: str | None, problem: Problem) -> tuple[str, bool]:
-    """The metric, and whether more of it is better."""
-    env = problem.env
-    if problem.prediction:
-        metrics = dict.fromkeys(("rmsve", "rms", "rmspbe", "weight_norm"), False)
-    elif env.episodic:
-        metrics = {env.metric: True} | {"return": True, "steps": env.survival}
-    else:
-        metrics = {"reward": True, "average_reward": True, "weight_norm": False}
-    chosen = spelling.match(written, metrics) if written else next(iter(metrics))
-    if not chosen:
-        raise InputError(f"these runs do not record it; use one of: {', '.join(metrics)}", "metric")
-    return chosen, metrics[chosen]
+def metric(written: str | None, columns: Sequence[Column], env: Environment) -> Column:
+    """By default the task's own, or else the first that can be scored."""
+    scored = {column.name: column for column in columns if column.scored}
+    if not written:
+        return scored.get(env.metric) or next(iter(scored.values()))
+    if not (chosen := spelling.match(written, scored)):
+        raise InputError(f"these runs do not record it; use one of: {', '.join(scored)}", "metric")
+    return scored[chosen]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from rlexp.core.columns import Column
 from rlexp.registry.config import Config
 from rlexp.spec import spelling
 from rlexp.spec.ranges import Range
@@ -19,6 +20,8 @@ class Entry:
     written: dict[str, str] = field(default_factory=dict)  # each given key's spelling
     swept: tuple[str, ...] = ()
     score_range: tuple[float, float] | None = None
+    columns: tuple[Column, ...] = ()
+    predicts: bool = False
     nodes: Keys = field(default_factory=dict)  # each given key's value in the spec
     reread: Callable[[Keys], "Entry"] | None = field(default=None, repr=False)
 

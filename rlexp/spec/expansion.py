@@ -1,10 +1,11 @@
 """From a spec's layers to its entries: the product of all sweeps, in every case."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
+from typing import Any
 
 from rlexp.core import limits
 from rlexp.core.errors import InputError
@@ -18,7 +19,7 @@ from rlexp.spec.names import KeyUsage, LayerReader
 from rlexp.spec.options import HEADING, Options
 from rlexp.spec.resolve import Draft
 from rlexp.spec.sweeps import Choice, Sweeper
-from rlexp.spec.tree import Keys, Node, check_count
+from rlexp.spec.tree import Keys, Node, check_count, from_python
 
 MOST_REFUSALS = 500  # a fault in every configuration of a large sweep is not worth waiting for
 MOST_STORED_VALUES = 30 * limits.SPEC_VALUES  # each configuration stores its own tables
@@ -102,6 +103,21 @@ class Expansion:
             yield layer.under(top, where)
 
     def _drafts(self, layer: Layer) -> Iterator[Draft]:
+        for preferred, agents in groupby(layer.parts.get("agent", [{}]), self._preferred):
+            parts: dict[Any, list[Keys]] = layer.parts | {"agent": list(agents)}
+            for kind, defaults in ({"optimizer": {"name": "sgd"}, **preferred}).items():
+                under = from_python(defaults, self.root.where).value
+                parts[kind] = [_over(under, keys) for keys in parts.get(kind, [{}])]
+            yield from self._product(Layer(layer.options, parts))
+
+    def _preferred(self, agent: Keys) -> Mapping[Any, Settings]:
+        """An agent's own defaults for other parts count as written, so tables show them."""
+        return (
+            self.usage.catalogue["agent"][agent["name"].value].preferred if "name" in agent else {}
+        )
+
+    def _product(self, layer: Layer) -> Iterator[Draft]:
+        optimizers = self._choices("optimizer", layer.parts["optimizer"], {})
         options = self.sweeper.choices("", layer.options, Options.parameters(), self.root.where, {})
         pairs: list[tuple[Choice | None, Choice | None]] = []
         for env in _or_gap(self._choices("env", layer.parts.get("env", [{}]), {})):
@@ -114,7 +130,9 @@ class Expansion:
             alternatives = self._with_default("agent", layer, env)
             agents = self._choices("agent", alternatives, {"tilings": tilings} if tilings else {})
             if env and features:
-                yield from (Draft(env, features, *rest) for rest in product(agents, options))
+                yield from (
+                    Draft(env, features, *rest) for rest in product(agents, optimizers, options)
+                )
 
     def _with_default(self, kind: Kind, layer: Layer, env: Choice | None) -> list[Keys]:
         """Features, and the agent of a spec that is only solved, may go unnamed."""
@@ -204,6 +222,12 @@ def _showing_untaken(entries: list[Entry], keys: set[str]) -> list[Entry]:
         replace(entry, swept=tuple(sorted({*entry.swept, *(untaken & entry.written.keys())})))
         for entry in entries
     ]
+
+
+def _over(defaults: Keys, keys: Keys) -> Keys:
+    """Defaults are for the part that they name, and for one that has no name."""
+    same = "name" not in keys or keys["name"].value == defaults["name"].value
+    return defaults | keys if same else keys
 
 
 def _or_gap(choices: Sequence[Choice]) -> Sequence[Choice | None]:

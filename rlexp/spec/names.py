@@ -9,7 +9,12 @@ from rlexp.spec.layers import Layer
 from rlexp.spec.options import HEADING, Options
 from rlexp.spec.tree import Keys, Node, given_twice
 
-NOUNS: dict[Kind, str] = {"env": "environment", "features": "kind of features", "agent": "agent"}
+NOUNS: dict[Kind, str] = {
+    "env": "environment",
+    "features": "kind of features",
+    "agent": "agent",
+    "optimizer": "optimizer",
+}
 
 
 @dataclass

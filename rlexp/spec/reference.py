@@ -4,7 +4,6 @@ import inspect
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from rlexp.agents.prediction import Prediction
 from rlexp.core.parts import REQUIRED, Attachment, Param, Part
 from rlexp.registry.catalogue import Catalogue
 from rlexp.spec.values import members
@@ -17,10 +16,11 @@ SIGNS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 def sections(parts: Catalogue) -> dict[str, dict[str, type[Part]]]:
     agents = parts["agent"].items()
     return {
-        "Control agents": {name: a for name, a in agents if not issubclass(a, Prediction)},
-        "Prediction agents": {name: a for name, a in agents if issubclass(a, Prediction)},
+        "Control agents": {name: a for name, a in agents if not a.predicts},
+        "Prediction agents": {name: a for name, a in agents if a.predicts},
         "Environments": parts["env"],
         "Features": parts["features"],
+        "Optimizers": parts["optimizer"],
     }
 
 

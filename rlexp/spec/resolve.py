@@ -2,26 +2,30 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rlexp.agents.base import Agent
-from rlexp.agents.prediction import Prediction
 from rlexp.agents.problem import Problem
 from rlexp.core import limits
 from rlexp.core.budget import Count
+from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.engine.footprint import run_bytes
+from rlexp.engine.start import columns_of
 from rlexp.envs.base import Environment
 from rlexp.envs.code_identity import source_digest
 from rlexp.features.base import Features
-from rlexp.features.matrix import Table
 from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
-from rlexp.registry.config import Config
+from rlexp.registry.config import PLAIN_SGD, Config
 from rlexp.registry.plugins import Plugins
 from rlexp.spec import defaults, spelling
 from rlexp.spec.building import blaming, make_env, make_features, plugins_used
 from rlexp.spec.entries import Entry
 from rlexp.spec.sweeps import Choice
+
+MOST_LOOKED_AHEAD = 100  # steps
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Draft:
     env: Choice
     features: Choice
     agent: Choice
+    optimizer: Choice
     options: Choice
 
     @property
@@ -44,27 +49,50 @@ class Draft:
         problem = build.problem(config)
         with blaming("agent", self.agent):
             _check_agent(config, problem)
+            columns = _distinct(columns_of(config))
+        part = build.agent_class(config)
+        if config.optimizer:
+            with blaming("optimizer", self.optimizer):
+                part.check_optimizer(config.agent, build.optimizer_class(config))
         with blaming("", self.options):
             if to_run:
                 _check_size(config, problem)
-            metric, maximize = defaults.metric(options["metric"], problem)
-        written, swept = self._spellings()
-        return Entry(config, options["runs"], metric, maximize, options["label"], written, swept)
+            metric = defaults.metric(options["metric"], columns, problem.env)
+        return Entry(
+            config,
+            options["runs"],
+            metric.name,
+            metric.maximize,
+            options["label"],
+            *self._spellings(),
+            columns=columns,
+            predicts=part.predicts,
+        )
 
     def _config(self, plugins: Plugins, to_run: bool) -> Config:
         env, features = make_env(self.env, plugins), make_features(self.features, self.env, plugins)
-        plugins = plugins_used(plugins, env=self.env, features=self.features, agent=self.agent)
+        plugins = plugins_used(
+            plugins,
+            env=self.env,
+            features=self.features,
+            agent=self.agent,
+            optimizer=self.optimizer,
+        )
         part: type[Agent] = catalogue(plugins)["agent"][self.agent.settings["name"]]
-        options, predicts = self.options.settings, issubclass(part, Prediction)
+        options, predicts = self.options.settings, part.predicts
         with blaming("agent", self.agent):
             agent = self.agent.settings | part.defaults(self.agent.settings, env)
             if predicts:
                 agent = _prediction_settings(agent, env, features)
-            cap = options["max_episode_steps"] or defaults.cap(env, agent if predicts else None)
-            if predicts and not build.prediction_problem(env, agent, cap).off_policy:
+            time_limit = options["max_episode_steps"] or defaults.time_limit(
+                env, agent if predicts else None
+            )
+            if predicts and not build.prediction_problem(env, agent, time_limit).off_policy:
                 agent["behavior"] = agent["policy"]  # however each was written
         with blaming("", self.options):
-            budget = defaults.budget(options, env, cap, predicts) if to_run else Count(1, "steps")
+            budget = (
+                defaults.budget(options, env, time_limit, predicts) if to_run else Count(1, "steps")
+            )
             # Episodes of a task that never ends are counted in steps, and so is all that follows.
             scale = max(budget.number // (options["episodes"] or budget.number), 1)
             snapshots = defaults.snapshots(options["snapshots"], budget, scale)
@@ -77,17 +105,24 @@ class Draft:
             agent=agent,
             budget=budget,
             seed=options["seed"],
-            max_episode_steps=cap,
+            max_episode_steps=time_limit,
             record_every=None if every_episode else defaults.record_every(options, budget, scale),
             snapshots=snapshots,
             evaluate=0 if predicts else options["evaluate"],
             visits=options["visits"],
+            optimizer=None if self.optimizer.settings == PLAIN_SGD else self.optimizer.settings,
+            plays_out=(every_episode and budget.unit == "steps" and to_run) or None,
             plugins=plugins,
             code=_outside_code(env),
         )
 
     def _spellings(self) -> tuple[dict[str, str], tuple[str, ...]]:
-        parts = {"env.": self.env, "features.": self.features, "agent.": self.agent}
+        parts = {
+            "env.": self.env,
+            "features.": self.features,
+            "agent.": self.agent,
+            "optimizer.": self.optimizer,
+        }
         written = {f"{prefix}name": part.settings["name"] for prefix, part in parts.items()}
         swept: list[str] = []
         for prefix, part in (parts | {"": self.options}).items():
@@ -105,7 +140,7 @@ def _outside_code(env: Environment) -> str | None:
 def _prediction_settings(agent: Settings, env: Environment, features: Features) -> Settings:
     env.check_true_values()
     agent = dict(agent)
-    if isinstance(features, Table) and features.by_action:
+    if features.by_action:
         if "learns" not in agent:
             raise InputError("it learns state values, so the features need `rows`")
         agent["learns"] = "action_values"
@@ -123,9 +158,17 @@ def _check_agent(config: Config, problem: Problem) -> None:
         _ = problem.prediction.truth  # refuses a policy that has no values
 
 
+def _distinct(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    names = ["run", "config", *(column.name for column in columns)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"there is a column named {twice[0]} already; give yours another name")
+    return columns
+
+
 def _check_size(config: Config, problem: Problem) -> None:
     number, unit = config.budget
-    if number // (config.record_every or (1 if unit == "episodes" else number)) > limits.ROWS:
+    longest = 1 if unit == "episodes" else _longest_episode(problem, number // limits.ROWS + 1)
+    if number // (config.record_every or longest) > limits.ROWS:
         key = "record_every" if config.record_every else unit
         raise InputError(f"a run's CSV may have at most {limits.ROWS:,} rows", key)
     if config.visits and not (
@@ -138,3 +181,17 @@ def _check_size(config: Config, problem: Problem) -> None:
             f"{limits.RUN_BYTES / 2**30:g}; use fewer features, snapshots or steps, or set "
             "`max_episode_steps`"
         )
+
+
+def _longest_episode(problem: Problem, enough: int) -> int:
+    """The most steps that an episode can take, or `enough` if it may take that many."""
+    enough, mdp = min(enough, problem.time_limit or enough), problem.env.mdp
+    if not mdp or enough > MOST_LOOKED_AHEAD:
+        return enough
+    reached = np.append(mdp.start > 0, False)
+    for steps in range(1, enough):
+        arrivals = mdp.next_state[reached[mdp.state]]
+        if (arrivals == mdp.states).all():
+            return steps
+        reached = np.isin(np.arange(len(reached)), arrivals)
+    return enough

@@ -65,7 +65,7 @@ def test_a_network_has_no_floor(levels):
     assert levels(env=LOOP, features="mlp", agent={"name": "td", "alpha": 0.1}) == {}
 
 
-@pytest.mark.parametrize(("lam", "label"), [(0, ""), (0.5, ", if never cut")])
+@pytest.mark.parametrize(("lam", "label"), [(0, ""), (0.5, ", without a time limit")])
 def test_a_fixed_point_says_if_cuts_would_move_it(levels, lam, label):
     agent = {"name": "lstd", "lambda": lam}
     found = levels(env=LOOP, features="constant", agent=agent, max_episode_steps=2)

@@ -14,7 +14,6 @@ import psutil
 import pytest
 
 import rlexp
-from rlexp.engine.batch import Batch
 from rlexp.experiment import checkpoints, work
 from rlexp.results import folder
 
@@ -138,13 +137,13 @@ def test_a_batch_carries_on_from_its_saved_progress(tmp_path, monkeypatch, damag
     spec = SPEC | {"agent": {"name": "sarsa", "alpha": [0.03, 0.06], "lambda": 0.5}, "episodes": 8}
     save, resume, first_ticks = checkpoints.save, checkpoints.resume, []
 
-    def save_and_stop(folder, path, batch: Batch):
-        if batch.loop.clock.tick > 500:
-            save(folder, path, batch)
+    def save_and_stop(folder, path, saved):
+        if saved[1]["clock.tick"] > 500:
+            save(folder, path, saved)
             raise KeyboardInterrupt
 
-    def watched(job):
-        batch = resume(job)
+    def watched(job, path):
+        batch = resume(job, path)
         first_ticks.append(batch.loop.clock.tick)
         return batch
 

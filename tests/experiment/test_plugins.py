@@ -77,7 +77,7 @@ class MySarsa(rlexp.Control):
 
 
 def test_a_plugins_parameters_are_validated_and_listed(spec, cli):
-    with pytest.raises(rlexp.InputError, match=r"agent\.tau: must be less than or equal to 1"):
+    with pytest.raises(rlexp.InputError, match=r"agent\.tau: must be at most 1"):
         rlexp.run(spec | {"agent": {"name": "slow_target", "alpha": 0.1, "tau": 2}})
     assert "How fast the target" in cli("list", "slow_target", "--plugin", "slow_target.py").stdout
 
@@ -176,3 +176,111 @@ def test_a_module_in_a_package_beside_the_spec(tmp_path):
     for reward in (2, 3):
         (package / "rewards.py").write_text(f"LAST = {reward}")
         assert rlexp.solve(tmp_path / "spec.yaml")[0]["values"] == [reward]
+
+
+def test_a_plugins_own_column_is_logged_scored_and_is_all_that_it_adds(tmp_path):
+    agent = {"name": ["tidbd", "td"], "alpha": 0.05, "lambda": 0.5, "theta": [0, 1]}
+    spec = {"plugins": [EXAMPLES / "tidbd.py"], "env": "random_walk", "runs": 2, "episodes": 9}
+    results = rlexp.run(spec | {"agent": agent}, out=tmp_path, workers=1)
+    np.testing.assert_allclose(results.weights(0), results.weights(2), atol=1e-12)
+    scored = spec | {"agent": agent | {"name": "tidbd"}, "metric": "mean_alpha"}
+    fixed, adapted = rlexp.run(scored, out=tmp_path, workers=1).summary["final"]
+    assert fixed == pytest.approx(0.05) and abs(adapted - 0.05) > 1e-5
+
+
+def test_an_agent_with_its_own_policy_and_named_arrays(tmp_path):
+    """Action 1 pays 1 and action 0 nothing, so the greedy policy would earn exactly 1."""
+    env = {"name": "mdp", "start": [1], "transitions": [[0, a, "end", 1, a] for a in (0, 1)]}
+    agent = {"name": "double_q", "alpha": 1, "temperature": 1}
+    spec = {"plugins": [EXAMPLES / "double_q.py"], "env": env, "agent": agent, "runs": 2}
+    spec |= {"episodes": 60, "snapshots": [1], "evaluate": 1000}
+    rlexp.check(spec)
+    results = rlexp.run(spec, out=tmp_path, workers=1)
+    arrays, softmax = results.arrays(), np.e / (1 + np.e)
+    assert (
+        arrays["first"].tolist()
+        == arrays["second"].tolist()
+        == results.values(0).tolist()
+        == [0, 1]
+    )
+    assert results.probabilities(0) == pytest.approx([1 - softmax, softmax])
+    assert results.policy([0]) == [1] and results.values(0, snapshot=1).sum() <= 0.5
+    assert arrays["greedy_return"][-1] == pytest.approx(softmax, abs=4 * 0.014)
+
+
+def test_state_in_containers_a_key_named_behavior_and_a_trace_with_restart(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+import numpy as np, rlexp
+
+@rlexp.register("mine")
+class Mine(rlexp.Control):
+    behavior: str = rlexp.param("calm", "Means nothing to rlexp")
+    columns = (rlexp.Column("paid", aggregate="sum"), rlexp.Column("rate", aggregate="mean"))
+
+    def setup(self):
+        self.add_trace()
+        self.kept = {"ones": [np.ones(len(self.alpha))]}
+
+    def restart(self, lanes):
+        pass
+
+    def update(self, step):
+        self.paid = self.rate = step.reward
+        value, gradient = self.values.at(step.x, step.action)
+        self.z.decay(0.9 * self.gamma)
+        self.z.add(gradient, self.kept["ones"][0])
+        self.z.add_to_weights(step.alpha * (step.target - value))
+""")
+    agent = {"name": ["sarsa", "mine"], "alpha": 0.1, "lambda": 0.9}
+    spec = {"plugins": [tmp_path / "mine.py"], "env": "cliff_walking", "agent": agent, "runs": 2}
+    spec |= {"episodes": 4, "max_episode_steps": 30}
+    rlexp.check(spec)
+    results = rlexp.run(spec, out=tmp_path / "out", workers=1)
+    np.testing.assert_array_equal(results.weights(0), results.weights(1))
+    rows = results.curves.dropna(subset="paid")
+    assert len(rows) == 8 and (rows.paid == rows["return"]).all()
+    np.testing.assert_allclose(rows.rate, rows["return"] / rows.steps)
+
+
+def test_an_optimizer_and_an_approximator_from_a_plugin(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+import numpy as np, rlexp
+
+@rlexp.register("momentum")
+class Momentum(rlexp.Optimizer):
+    beta: rlexp.Floats = rlexp.param(0.5, "How slowly the velocity forgets")
+
+    def setup(self):
+        self.velocity = np.zeros_like(self.w)
+
+    def change(self, g, alpha):
+        self.velocity = self.beta * self.velocity + g
+        return alpha * self.velocity
+
+class Exponential(rlexp.Approximator):
+    def of(self, x):
+        return np.exp(self.w.T)
+
+    def at(self, x, action):
+        return np.exp(self.w[:, 0]), rlexp.DenseGradient(np.exp(self.w))
+
+    @classmethod
+    def tabulate(cls, features, outputs, weights, x):
+        return np.exp(weights)[:, :, None] * x.T
+
+@rlexp.register("positive")
+class Positive(rlexp.Features):
+    approximator, linear, size = Exponential, False, 1
+
+    def setup(self):
+        pass
+
+    def encode(self, points):
+        return np.ones((points.shape[1], 1))
+""")
+    env = {"name": "mdp", "start": [1], "transitions": [[0, 0, "end", 1, 2]]}
+    spec = {"plugins": [tmp_path / "mine.py"], "env": env, "features": "positive", "episodes": 2}
+    spec |= {"agent": {"name": "td", "alpha": 0.1}, "optimizer": "momentum", "runs": 1}
+    rlexp.check(spec)
+    w = 0.1 + 0.1 * (0.5 + (2 - np.exp(0.1)) * np.exp(0.1))
+    assert rlexp.run(spec, out=tmp_path / "out", workers=1).values(0) == pytest.approx(np.exp(w))

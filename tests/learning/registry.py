@@ -9,9 +9,17 @@ from rlexp.registry.catalogue import catalogue
 PARTS = catalogue()
 EPISODIC, CONTINUING = random_task(0, ending=0.15), random_task(0)
 SMALL = {"tiles": 2, "order": 2, "centers": 3, "groups": 3, "layers": [9, 5]}
-SWITCHES = {"n": 3, "lambda": 0.8, "temperature": 0.5, "alpha_end": 0.001, "hash_size": 300}
+SWITCHES = {
+    "n": 3,
+    "lambda": 0.8,
+    "temperature": 0.5,
+    "alpha_end": 0.001,
+    "hash_size": 300,
+    "buffer": 7,
+}
 BY_ACTION = {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 11).tolist()}
 SARSA = {"name": "sarsa", "alpha": 0.02, "gamma": 0.9}
+DQN = {"name": "dqn", "alpha": 0.01, "warmup": 3, "target_every": 5, "double": True}
 OWN_TASK = {"baird": "baird", "boyan": "boyan_chain", "matrix": EPISODIC, "tabular": EPISODIC}
 
 
@@ -40,8 +48,10 @@ def agent_specs():
     for name, part in PARTS["agent"].items():
         env = EPISODIC if "gamma" in part.parameters() else CONTINUING
         for agent in variants("agent", name, {"alpha": 0.02, "gamma": 0.9}):
+            if (name, agent.get("double")) == ("td", True) or part.preferred:  # presets come below
+                continue
             kinds = {"sparse": tiles}
-            if agent.keys() <= {"name", "alpha", "gamma", "n", "lambda"}:
+            if agent.keys() <= {"name", "alpha", "gamma", "n", "lambda", "buffer"}:
                 kinds["dense"] = dense
                 kinds |= {} if part.linear_only else {"network": network}
             if "lambda" in agent and not part.linear_only:
@@ -60,6 +70,15 @@ def feature_specs():
     yield "action_rows", {"env": EPISODIC, "features": BY_ACTION, "agent": SARSA}
 
 
+def optimizer_specs():
+    kinds = {"sparse": "tiles", "float32": {"name": "mlp", "layers": [9], "precision": "float32"}}
+    for name in PARTS["optimizer"]:
+        for kind, features in kinds.items():
+            spec = {"env": EPISODIC, "features": features, "optimizer": {"name": name, "clip": 2}}
+            yield f"{name}-{kind}", spec | {"agent": SARSA | {"lambda": 0.5}}
+    yield "dqn-float32", {"env": "cart_pole", "agent": DQN}
+
+
 def task_specs():
     given = {"mdp": EPISODIC, "gymnasium": {"name": "FrozenLake-v1", "from_table": True}}
     for name in PARTS["env"]:
@@ -69,5 +88,5 @@ def task_specs():
 
 SPECS = {
     name: spec | {"max_episode_steps": 9}
-    for name, spec in (*agent_specs(), *feature_specs(), *task_specs())
+    for name, spec in (*agent_specs(), *feature_specs(), *optimizer_specs(), *task_specs())
 }

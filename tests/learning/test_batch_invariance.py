@@ -32,6 +32,9 @@ def crowd(config):
         if key not in fixed and declared[key].per_lane and value
     }
     other = replace(config, agent=config.agent | halved, seed=1)
+    if config.optimizer:
+        numbers = {k: v / 2 for k, v in config.optimizer.items() if isinstance(v, float)}
+        other = replace(other, optimizer=config.optimizer | numbers)
     wild = replace(config, agent=config.agent | {"alpha": 1e200}) if "alpha" in halved else other
     assert build.structure(config) == build.structure(other) == build.structure(wild)
     configs = other, wild, config, other, config, wild, config

@@ -50,7 +50,7 @@ def test_ties_are_fair_and_the_expectation_agrees(epsilon):
     lanes = 20_000
     clock = Clock(run_keys(0, np.arange(lanes)))
     level = Schedule(np.full(lanes, epsilon), None, "linear", Count(1, "steps"), clock)
-    policy, q = EpsilonGreedy(clock, 3, level), np.tile([[1.0], [0.0], [1.0]], lanes)
+    policy, q = EpsilonGreedy(clock, level), np.tile([[1.0], [0.0], [1.0]], lanes)
     action, value = policy.choose(q)
     chances = epsilon / 3 + (1 - epsilon) * np.array([0.5, 0, 0.5])
     four_errors = 4 * np.sqrt(chances * (1 - chances) / lanes)
@@ -120,7 +120,7 @@ def test_a_policy_that_never_arrives_stops_at_the_cap(tmp_path):
     agent = {"name": "sarsa", "alpha": 0.01, "epsilon": 1}
     results = rlexp.run(CAR | {"agent": agent, "max_episode_steps": 40}, out=tmp_path, workers=1)
     assert results.curves[["steps", "end"]].to_numpy().tolist() == [[40, "truncated"]] * 4
-    assert any("cut" in note and "40" in note for note in results.notes)
+    assert any("truncated" in note and "40" in note for note in results.notes)
 
 
 @pytest.mark.parametrize("bounds", [None, [(0, 1), (-3, 4)]])

@@ -15,7 +15,7 @@ from learning_kit import (
 from textbook_prediction import every_step
 from textbook_world import Settings, World
 
-from rlexp.agents.families import Bootstrapping
+from rlexp.agents.families import MultiStep
 from rlexp.agents.rules.n_step import NStep
 from rlexp.registry import build
 
@@ -58,7 +58,7 @@ def test_special_case(general, special):
 def test_a_ring_of_one_step_is_the_one_step_rule(name, monkeypatch):
     spec = TASK | {"features": DENSE, "agent": STEP | {"name": name}, "max_episode_steps": 6}
     one_step = learn(3, **spec)
-    monkeypatch.setattr(Bootstrapping, "make_rule", lambda a: NStep(a.values, 1, a.observation))
+    monkeypatch.setattr(MultiStep, "make_rule", lambda a: NStep(a.values, a.optimizer, 1))
     assert_same(learn(3, **spec), one_step)
 
 

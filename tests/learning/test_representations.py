@@ -7,13 +7,13 @@ import pytest
 from learning_kit import configure, random_numbers
 from registry import feature_specs
 
-from rlexp.approximators.network import NetworkValues
+from rlexp.approximators.network import Network
 from rlexp.core.randomness import run_keys
 from rlexp.core.spaces import Space
 from rlexp.engine.batch import Batch, Lane
 from rlexp.features.bases import Fourier, Polynomial, RadialBasis
 from rlexp.features.groups import Aggregation
-from rlexp.features.network import Network
+from rlexp.features.network import MLP
 from rlexp.features.tiles import Tiles
 from rlexp.registry import build
 
@@ -67,23 +67,23 @@ def test_aggregation_makes_equal_groups():
 @pytest.mark.parametrize(("layers", "outputs"), [([5], 3), ([4, 3, 5], 2), ([4], 1)])
 def test_network_gradients_match_finite_differences(layers, outputs, activation):
     space, points, _ = box(2)
-    network, lanes = Network(space, layers=layers, activation=activation), np.arange(6)
+    network, lanes = MLP(space, layers=layers, activation=activation), np.arange(6)
     w, x = random_numbers(0, 6, network.weight_count(outputs)), network.of(points[:, :6])
     action = lanes % max(outputs, 2)  # state values must ignore the action
 
     def value(weights):
-        table = NetworkValues.tabulate(network, outputs, weights, x)
+        table = Network.tabulate(network, outputs, weights, x)
         return table[lanes, action % outputs, lanes]
 
     slopes = [(value(w + nudge) - value(w - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(w.shape[1])]
-    at, gradient = NetworkValues(network, outputs, w).at(x, action)
+    at, gradient = Network(network, outputs, w).at(x, action)
     np.testing.assert_allclose(at, value(w))
     np.testing.assert_allclose(gradient.entries, np.transpose(slopes), atol=1e-8)
 
 
 def test_each_run_has_its_own_network():
-    network = Network(box(2)[0])
-    first, second = NetworkValues.constant(network, 2, np.zeros(2), run_keys(0, [0, 1]))
+    network = MLP(box(2)[0])
+    first, second = Network.first_weights(network, 2, np.zeros(2), run_keys(0, [0, 1]))
     assert abs(first - second).max() > 0.1
 
 

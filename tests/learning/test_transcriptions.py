@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import textbook_control as control
 import textbook_prediction as prediction
+import textbook_replay as replay
 from learning_kit import (
     ACTIONS,
     STATES,
@@ -16,9 +17,10 @@ from learning_kit import (
     random_task,
     weight_count,
 )
+from textbook_optimizers import optimized
 from textbook_world import Linear, OneHiddenLayer, Settings, World
 
-from rlexp.approximators.traces import LAZY_FROM
+from rlexp.approximators.sparse import LAZY_FROM
 from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
 
@@ -27,7 +29,7 @@ FEATURES = {
     "lazy": {"name": "tiles", "tilings": 3, "tiles": 2, "hash_size": LAZY_FROM},
     "dense": matrix(random_numbers(1, STATES, 3)),
     "shared": {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 4).tolist()},
-    "network": {"name": "mlp", "layers": [4], "activation": "tanh"},
+    "network": {"name": "mlp", "layers": [4], "activation": "tanh", "precision": "float64"},
 }
 ANY, BINARY = "sparse dense network", "sparse lazy"
 TRACED, LINEAR = f"{ANY} lazy", "sparse dense"
@@ -45,6 +47,8 @@ DECAYS = [
     {"schedule": "exponential", "epsilon": 0.9, "epsilon_end": 0.1, "decay_over": 7},
     {"schedule": "inverse", "temperature": 2, "temperature_end": 0.1},
 ]
+REPLAY = {"buffer": 11, "batch_size": 4, "warmup": 5, "update_every": 3, "updates": 2}
+TARGETS = REPLAY | {"target_every": 7}
 BOXES = [
     (control.sarsa, "sarsa", {}, f"{ANY} shared"),
     (control.expected_sarsa, "expected_sarsa", {}, ANY),
@@ -70,6 +74,14 @@ BOXES = [
         ]
         for average in AVERAGES
     ],
+    (replay.q_learning, "q_learning", REPLAY, f"{ANY} shared"),
+    (replay.q_learning, "q_learning", {"target_every": 7}, "sparse"),
+    (replay.q_learning, "dqn", TARGETS | {"double": True, "loss": "huber"}, ANY),
+    (replay.expected_sarsa, "expected_sarsa", TARGETS, ANY),
+    (replay.expected_sarsa, "expected_sarsa", TARGETS | DECAYS[2] | {"double": True}, "network"),
+    (replay.qrc, "qrc", REPLAY | {"beta": 0.1, "penalty": 0.7}, f"{ANY} shared"),
+    (replay.qrc, "qrc", {}, "dense"),
+    (replay.td, "td", OFF | TARGETS, ANY),
     (prediction.oracle, "oracle", ON, ANY),
     (prediction.oracle, "oracle", OFF | {"learns": "action_values"}, f"{ANY} shared"),
     (prediction.monte_carlo, "mc", ON | {"visit": "first"}, ANY),
@@ -108,22 +120,26 @@ def compare(box, spec, random_start=True):
     """Checks one run, and returns the ways in which its episodes ended."""
     size = weight_count(**spec)
     first = 0.3 * random_numbers(5, size) if random_start else np.zeros(size)
+    spec = {"optimizer": "sgd"} | spec
     config = configure(**spec | {"agent": spec["agent"] | {"init_weights": first.tolist()}})
     run, problem = play(config, runs=2)[1], build.problem(config)
 
     world = World(config, run=1)
     kind = OneHiddenLayer if config.features["name"] == "mlp" else Linear
-    values = kind(problem.features, problem.outputs, first)
-    average = box(world, values, Settings(config, world))
+    settings = Settings(config, world)
+    values = optimized(kind, config.optimizer, settings)(problem.features, problem.outputs, first)
+    average = box(world, values, settings)
 
     assert abs(values.w - first).max() > 1e-3
     np.testing.assert_allclose(run.arrays["weights"], values.w, rtol=1e-8, atol=1e-9)
-    assert run.steps == world.steps
-    if "end" in run.columns:
+    if "end" in run.columns:  # the engine plays the episode out that the budget interrupts
+        whole = slice(len(world.lengths) - world.interrupted)
         returns = np.add.reduceat(world.rewards, np.cumsum([0, *world.lengths[:-1]]))
-        assert run.columns["steps"].tolist() == world.lengths
-        assert run.columns["end"].tolist() == world.endings
-        np.testing.assert_allclose(run.columns["return"], returns, atol=1e-12)
+        assert run.columns.get("scored_steps", run.columns["steps"]).tolist() == world.lengths
+        assert run.columns["end"][whole].tolist() == world.endings[whole]
+        np.testing.assert_allclose(run.columns["return"][whole], returns[whole], atol=1e-12)
+    else:
+        assert run.steps == world.steps
     if "reward" in run.columns:
         rewards = np.reshape(world.rewards, (-1, config.record_every)).mean(1)
         np.testing.assert_allclose(run.columns["reward"], rewards, atol=1e-12)
@@ -144,6 +160,41 @@ def test_learner_follows_its_box(box, name, settings, kind):
     }
     endings = compare(box, spec | {"episodes": 10}) | compare(box, spec | {"steps": 45})
     assert endings >= ({"truncated"} if continuing else {"terminated", "truncated"})
+
+
+OPTIMIZERS = [
+    {"name": "sgd", "clip": 0.3},
+    {"name": "adam"},
+    {"name": "adam", "beta1": 0.5, "beta2": 0.9, "eps": 0.01, "clip": 0.3},
+    {"name": "rmsprop", "eps": 1e-4},
+    {"name": "adagrad", "eps": 1e-4},
+]
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS, ids=label)
+@pytest.mark.parametrize(
+    ("box", "name", "settings", "kind"),
+    [
+        (control.sarsa, "sarsa", {"alpha_end": 0.01}, "sparse"),
+        (control.sarsa_lambda, "sarsa", TRACE, "lazy"),
+        (control.monte_carlo_control, "mc_control", {"visit": "first"}, "network"),
+        (prediction.n_step_td, "td", OFF | {"n": 3}, "dense"),
+        (replay.q_learning, "dqn", TARGETS, "network"),
+        (replay.qrc, "qrc", REPLAY, "network"),
+        (replay.tdrc, "tdrc", OFF | {"beta": 0.1}, "dense"),
+    ],
+    ids=label,
+)
+def test_optimizer_follows_its_equations(box, name, settings, kind, optimizer):
+    spec = {"env": random_task(0, ending=0.12), "features": FEATURES[kind], "episodes": 10}
+    compare(box, spec | {"agent": agent_for(name, settings), "optimizer": optimizer})
+
+
+@pytest.mark.parametrize("kind", ["lazy", "network"])
+def test_obgd_follows_its_equations(kind):
+    spec = {"env": random_task(0, ending=0.12), "features": FEATURES[kind], "episodes": 10}
+    agent = agent_for("sarsa", TRACE | {"alpha": 0.1})
+    compare(replay.obgd_sarsa, spec | {"agent": agent, "optimizer": {"name": "obgd", "kappa": 3}})
 
 
 def test_every_agent_has_a_box():

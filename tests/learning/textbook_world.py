@@ -12,7 +12,7 @@ from rlexp.registry import build
 
 
 class World:
-    """Counts steps and episodes, cuts long episodes, and count out the run's random numbers."""
+    """Counts steps and episodes, truncates episodes, and gives out the run's random numbers."""
 
     def __init__(self, config, run):
         self.env = build.problem(config).env

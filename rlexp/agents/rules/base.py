@@ -1,16 +1,20 @@
 """What a rule is given, and what it may do."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
-from rlexp.approximators.base import Values
-from rlexp.approximators.traces import Trace, trace_for
-from rlexp.core.arrays import ZERO, Array, Floats, Ints
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Direction
+from rlexp.approximators.optimizers import Optimizer
+from rlexp.core.arrays import NO_LANES, ZERO, Array, Floats, Ints, overridden
 from rlexp.core.lanes import PerLane
+
+Amount = TypeVar("Amount", Floats, Direction)
 
 
 @dataclass(slots=True)
 class Step:
-    """The transition S, A, R, S′ of every lane.
+    """The transition S, A, R, S′ of every lane, with its features and its target.
 
     A lane between two episodes is `idle`: it made no transition, and its `alpha` is 0.
     """
@@ -25,7 +29,7 @@ class Step:
     alpha: Floats
     rho: Floats | None  # π(A|S) / b(A|S); None when there is nothing to correct
     idle: Ints
-    cut: Ints  # the lanes whose episode the time limit ends here
+    truncated: Ints  # the lanes whose episode the time limit ends here
 
     @property
     def target(self) -> Floats:
@@ -34,7 +38,7 @@ class Step:
         target += self.reward
         return target
 
-    def weigh(self, amount: Floats) -> Floats:
+    def weigh(self, amount: Amount) -> Amount:
         """ρ × amount"""
         return amount if self.rho is None else self.rho * amount
 
@@ -42,42 +46,27 @@ class Step:
         return overridden(amount, self.idle, otherwise)
 
 
-def overridden(amount: Floats, lanes: Ints, value: Array = ZERO) -> Floats:
-    if len(lanes):
-        amount = amount.copy()
-        amount[lanes] = value
-    return amount
-
-
 class Rule(PerLane):
-    """Arrays kept on a rule have one row for each lane; the engine retires and saves them."""
+    """Works out a direction from each step, and gives it to the optimizer.
 
-    z: Trace
-    has_trace = False
-    average_reward: Floats | None = None
+    Arrays kept on a rule have one row for each lane; the engine retires and saves them.
+    """
 
-    def __init__(self, values: Values) -> None:
-        self.values = values
+    idles = True
+
+    def __init__(self, values: Approximator, optimizer: Optimizer) -> None:
+        self.values, self.optimizer = values, optimizer
 
     def update(self, step: Step) -> None:
         raise NotImplementedError
 
-    def add_trace(self) -> None:
-        """Give the rule an eligibility trace `z`, which is cleared between episodes."""
-        self.z, self.has_trace = trace_for(self.values), True
-        self.values = self.z.values
-
     def restart(self, lanes: Ints) -> None:
         """Forget the last episode in these lanes. Called after each update that they idle in."""
-        if self.has_trace:
-            self.z.clear(lanes)
 
     def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:
-        """The lanes that have now made an episode's last update, and all that must idle next.
+        """A rule with updates left over keeps its lane idle, and makes one of them in each tick."""
+        return ended, ended if self.idles else NO_LANES
 
-        A rule with updates left over holds its lane, and makes one of them in each tick.
-        """
-        return ended, ended
-
-    def weights(self, lanes: Ints) -> Floats:
-        return self.values.weights(lanes)
+    def solved(self, lanes: Ints) -> dict[str, Array]:
+        """Arrays that the rule works out only when they are asked for."""
+        return {}

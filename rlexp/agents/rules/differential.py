@@ -6,8 +6,9 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.n_step import NStep
-from rlexp.approximators.base import Values
-from rlexp.core.arrays import Array, Floats
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.optimizers import Optimizer
+from rlexp.core.arrays import Floats
 from rlexp.core.lanes import PerLane
 
 
@@ -48,15 +49,15 @@ class Differential(Rule):
     w ← w + α ρ δ ∇v̂(S)
     """
 
-    def __init__(self, values: Values, average: AverageReward) -> None:
-        super().__init__(values)
-        self.average, self.average_reward = average, average.estimate
+    def __init__(self, values: Approximator, optimizer: Optimizer, average: AverageReward) -> None:
+        super().__init__(values, optimizer)
+        self.average = average
 
     def update(self, step: Step) -> None:
         value, gradient = self.values.at(step.x, step.action)
         delta = step.weigh(step.reward - self.average.estimate + step.next_value - value)
         self.average.update(delta, step.alpha, step)
-        gradient.add_to(self.values.w, step.alpha * delta)
+        self.optimizer.apply(step.alpha, delta * gradient)
 
 
 class DifferentialNStep(NStep):
@@ -69,10 +70,14 @@ class DifferentialNStep(NStep):
 
     lanes_last = (*NStep.lanes_last, "rewards")
 
-    def __init__(self, values: Values, n: int, observation: Array, average: AverageReward) -> None:
-        super().__init__(values, n, observation)
-        self.average, self.average_reward = average, average.estimate
-        self.rewards = np.zeros(self.G.shape)  # how many each slot has: fewer than n after a cut
+    def __init__(
+        self, values: Approximator, optimizer: Optimizer, n: int, average: AverageReward
+    ) -> None:
+        super().__init__(values, optimizer, n)
+        self.average = average
+        self.rewards = np.zeros(
+            self.G.shape
+        )  # how many each slot has: fewer than n after a truncation
 
     def remember(self, step: Step) -> None:
         self.rewards += self.discount

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from rlexp.agents.rules.base import Step
-from rlexp.approximators.base import Values
+from rlexp.approximators.base import Approximator
 from rlexp.core.arrays import ONE, Array, Floats, Ints
 from rlexp.core.lanes import PerLane, drop_derived
 
@@ -13,8 +13,8 @@ from rlexp.core.lanes import PerLane, drop_derived
 class Records(PerLane):
     """A table [L, steps, columns] that grows with the longest episode."""
 
-    def __init__(self, lanes: int, columns: int, cap: int | None) -> None:
-        self.columns, self.cap = columns, cap
+    def __init__(self, lanes: int, columns: int, time_limit: int | None) -> None:
+        self.columns, self.time_limit = columns, time_limit
         self.table = np.zeros((lanes, 0, columns))
         self.length = np.zeros(lanes, np.intp)
         self.room = 0  # appends for which no lane can outgrow the table
@@ -46,8 +46,8 @@ class Records(PerLane):
         lanes, capacity, _ = self.table.shape
         longest = int(self.length.max())
         if capacity - longest < 64:
-            wanted = (8 if self.cap else 2) * capacity + 200  # fresh memory is slow to get
-            larger = np.zeros((lanes, min(wanted, (self.cap or wanted) + 100), self.columns))
+            wanted = (8 if self.time_limit else 2) * capacity + 200  # fresh memory is slow to get
+            larger = np.zeros((lanes, min(wanted, (self.time_limit or wanted) + 100), self.columns))
             larger[:, :capacity] = self.table
             self.table = larger
             drop_derived(self)
@@ -57,7 +57,7 @@ class Records(PerLane):
 class FirstVisits(PerLane):
     """Each state, or state and action, is stamped with the episode that last saw it."""
 
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Approximator) -> None:
         self.values = values
         self.episode = np.ones(len(values.w), np.intp)
         self.stamps = np.zeros((len(values.w), values.features.space.states * values.outputs), int)

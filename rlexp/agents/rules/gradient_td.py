@@ -1,8 +1,21 @@
 """Gradient TD: rules that descend the projected Bellman error, and so are stable off-policy."""
 
+from dataclasses import dataclass
+
 from rlexp.agents.rules.base import Rule, Step
-from rlexp.approximators.base import Gradient, Values
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Direction, Gradient, Penalty
+from rlexp.approximators.optimizers import Optimizer
 from rlexp.core.arrays import Floats
+from rlexp.core.lanes import PerLane
+
+
+@dataclass
+class SecondWeights(PerLane):
+    """The weights h, which have an optimizer and a step size of their own."""
+
+    optimizer: Optimizer
+    beta: Floats
 
 
 class GradientTD(Rule):
@@ -13,20 +26,19 @@ class GradientTD(Rule):
     Both vectors are updated from their old values.
     """
 
-    def __init__(self, values: Values, beta: Floats) -> None:
-        super().__init__(values)
-        self.beta = beta
-        self.h = values.zeros()
+    def __init__(self, values: Approximator, optimizer: Optimizer, second: SecondWeights) -> None:
+        super().__init__(values, optimizer)
+        self.second, self.h = second, second.optimizer.w
 
     def update(self, step: Step) -> None:
         value, x = self.values.at(step.x, step.action)
-        x_next = self.next_features(step)
         delta, expected_delta = step.target - value, x.dot(self.h)
-        rho_alpha, beta = step.weigh(step.alpha), step.unless_idle(self.beta)
-        x.add_to(self.values.w, rho_alpha * self.along_x(delta, expected_delta))
-        x_next.add_to(self.values.w, -rho_alpha * step.discount * expected_delta)
-        self.shrink(beta)
-        x.add_to(self.h, step.weigh(beta) * (delta - expected_delta))
+        correction = step.discount * (expected_delta * self.next_features(step))
+        direction: Direction = self.along_x(delta, expected_delta) * x - correction
+        self.optimizer.apply(step.alpha, step.weigh(direction))
+        direction = (delta - expected_delta) * x
+        beta = step.unless_idle(self.second.beta)
+        self.second.optimizer.apply(beta, self.regularized(step.weigh(direction)))
 
     def along_x(self, delta: Floats, expected_delta: Floats) -> Floats:
         raise NotImplementedError
@@ -34,8 +46,8 @@ class GradientTD(Rule):
     def next_features(self, step: Step) -> Gradient:
         return self.values.at(step.x_next, step.action)[1]
 
-    def shrink(self, beta: Floats) -> None:
-        pass
+    def regularized(self, direction: Direction) -> Direction:
+        return direction
 
 
 class GTD2(GradientTD):
@@ -58,12 +70,14 @@ class TDRC(TDC):
     h ← h + β [ρ (δ − hᵀx) x − penalty h]
     """
 
-    def __init__(self, values: Values, beta: Floats, penalty: Floats) -> None:
-        super().__init__(values, beta)
+    def __init__(
+        self, values: Approximator, optimizer: Optimizer, second: SecondWeights, penalty: Floats
+    ) -> None:
+        super().__init__(values, optimizer, second)
         self.penalty = penalty
 
-    def shrink(self, beta: Floats) -> None:
-        self.h *= (1 - beta * self.penalty)[:, None]
+    def regularized(self, direction: Direction) -> Direction:
+        return Penalty(self.h, self.penalty) + direction
 
 
 class GreedyGQ(TDC):

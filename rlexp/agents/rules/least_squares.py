@@ -1,7 +1,4 @@
-"""Rules that gather a linear system, and solve it whenever the weights are looked at.
-
-They have no step size: their `alpha` is 1 for a sample that counts and 0 for one that does not.
-"""
+"""Rules that gather a linear system, and solve it whenever the weights are looked at."""
 
 from typing import Any
 
@@ -9,8 +6,10 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.monte_carlo import MonteCarlo
-from rlexp.approximators.base import Gradient, Values
-from rlexp.core.arrays import Floats, Ints
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Gradient
+from rlexp.approximators.optimizers import Optimizer
+from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.lanes import PerLane
 from rlexp.exact.least_squares import shortest_solution
 
@@ -21,7 +20,7 @@ MANY_FEATURES = 64  # from here, it pays to solve each lane for just the feature
 class System(PerLane):
     """A w = b, for the change of weights from the first ones. Singular systems change the least."""
 
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Approximator) -> None:
         lanes, size = values.w.shape
         self.values = values
         self.A, self.b = np.zeros((lanes, size, size)), values.zeros()
@@ -63,24 +62,27 @@ class LSTD(Rule):
     w = A⁻¹ b
     """
 
-    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
-        super().__init__(values)
+    def __init__(
+        self, values: Approximator, optimizer: Optimizer, gamma: Floats, lambda_: Floats
+    ) -> None:
+        super().__init__(values, optimizer)
         self.system = System(values)
         self.decay = gamma * lambda_
         self.trace = values.zeros()
 
     def update(self, step: Step) -> None:
         value, gradient = self.values.at(step.x, step.action)
-        x = self.system.vector(gradient, step.alpha)
+        stepped = step.unless_idle(np.ones(len(value)))
+        x = self.system.vector(gradient, stepped)
         discounted_next = self.system.vector(
             self.values.at(step.x_next, step.action)[1], step.discount
         )
-        self.trace *= step.weigh(self.decay * step.alpha)[:, None]
-        gradient.add_to(self.trace, step.weigh(step.alpha))
+        self.trace *= step.weigh(self.decay * stepped)[:, None]
+        gradient.add_to(self.trace, step.weigh(stepped))
         self.system.add(self.trace, x - discounted_next, step.target - value)
 
-    def weights(self, lanes: Ints) -> Floats:
-        return self.system.solve(lanes)
+    def solved(self, lanes: Ints) -> dict[str, Array]:
+        return {"weights": self.system.solve(lanes)}
 
 
 class BatchMonteCarlo(MonteCarlo):
@@ -88,25 +90,28 @@ class BatchMonteCarlo(MonteCarlo):
 
     w = (XᵀX)⁻¹ XᵀG
 
-    A return that is cut after k steps ends in γᵏ wᵀx′, for the very w that is being solved for.
+    A return that is truncated after k steps ends in γᵏ wᵀx′, for the w that is being solved for.
     """
 
-    def __init__(self, values: Values, *episodes: Any) -> None:
-        super().__init__(values, *episodes)
+    def __init__(self, values: Approximator, optimizer: Optimizer, *episodes: Any) -> None:
+        super().__init__(values, optimizer, *episodes)
         self.system = System(values)
-        self.x_cut = values.zeros()  # x′, while an episode that was cut is replayed
+        self.x_last = values.zeros()  # x′, while a truncated episode is replayed
 
     def record(self, step: Step) -> None:
         super().record(step)
-        self.x_cut[~self.replaying] = 0.0
-        if len(step.cut):
+        self.x_last[~self.replaying] = 0.0
+        if len(step.truncated):
             _, gradient = self.values.at(step.x_next, step.action)
-            self.x_cut[step.cut] = self.system.vector(gradient, step.alpha)[step.cut]
+            self.x_last[step.truncated] = self.system.vector(gradient, np.ones(len(step.alpha)))[
+                step.truncated
+            ]
 
-    def fit(self, gradient: Gradient, error: Floats, alpha: Floats) -> None:
-        x = self.system.vector(gradient, np.ones(len(alpha)))
+    def fit(self, gradient: Gradient, error: Floats, weight: Floats | None) -> None:
+        x = self.system.vector(gradient, np.ones(len(error)))
+        counted = self.replaying * (1.0 if weight is None else weight)
         reach = self.gamma ** (self.records.length - self.replayed) * self.replaying
-        self.system.add(alpha[:, None] * x, x - reach[:, None] * self.x_cut, error)
+        self.system.add(counted[:, None] * x, x - reach[:, None] * self.x_last, error)
 
-    def weights(self, lanes: Ints) -> Floats:
-        return self.system.solve(lanes)
+    def solved(self, lanes: Ints) -> dict[str, Array]:
+        return {"weights": self.system.solve(lanes)}

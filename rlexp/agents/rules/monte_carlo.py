@@ -4,10 +4,14 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.episodes import FirstVisits, Records
-from rlexp.approximators.base import Gradient, Values
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Gradient
+from rlexp.approximators.optimizers import Optimizer
 from rlexp.core.arrays import NO_LANES, Array, Floats, Ints
 
-RETURN, ACTION, COUNTS, RHO = -1, -2, -3, -4  # a step's record: the observation, then these
+# A step's record is the observation and then these. WEIGHT is 0 for a visit that does not count,
+# and becomes the product of the ratios from that step on.
+RETURN, ACTION, WEIGHT, RHO = -1, -2, -3, -4
 
 
 class MonteCarlo(Rule):
@@ -15,21 +19,27 @@ class MonteCarlo(Rule):
 
     w ← w + α ρₜ ρₜ₊₁ ⋯ [Gₜ − v̂(Sₜ)] ∇v̂(Sₜ)
 
-    A lane records its episode, then idles while it replays one step in each tick.
+    A lane records its episode, then idles while it goes over one of its steps in each tick.
     """
 
     lanes_last = ("past",)
 
     def __init__(
-        self, values: Values, gamma: Floats, first_visit: bool, off_policy: bool, cap: int | None
+        self,
+        values: Approximator,
+        optimizer: Optimizer,
+        gamma: Floats,
+        first_visit: bool,
+        off_policy: bool,
+        time_limit: int | None,
     ) -> None:
-        super().__init__(values)
+        super().__init__(values, optimizer)
         lanes, space = len(values.w), values.features.space
         self.gamma, self.off_policy = gamma, off_policy
         self.visits = FirstVisits(values) if first_visit and space.grid else None
         self.dimensions = 1 if space.grid else space.dimensions
         self.weighted = off_policy or self.visits is not None
-        self.records = Records(lanes, self.dimensions + 2 + self.weighted + off_policy, cap)
+        self.records = Records(lanes, self.dimensions + 2 + self.weighted + off_policy, time_limit)
         self.alpha = np.zeros(lanes)  # as it was at the episode's end, and 0 until then
         self.latest_alpha = np.zeros(lanes)
         self.replayed = np.zeros(lanes, np.intp)
@@ -47,23 +57,25 @@ class MonteCarlo(Rule):
         x = step.x_next  # of Sₜ, which `recall` put in the place of S′
         action, G = self.past[ACTION].astype(np.intp), self.past[RETURN]
         value, gradient = self.values.at(x, action)
-        alpha = self.alpha * self.past[COUNTS] if self.weighted else self.alpha
-        self.fit(gradient, G - value, alpha)
+        self.fit(gradient, G - value, self.past[WEIGHT] if self.weighted else None)
         self.replayed += self.replaying
 
-    def fit(self, gradient: Gradient, error: Floats, alpha: Floats) -> None:
-        gradient.add_to(self.values.w, alpha * error)
+    def fit(self, gradient: Gradient, error: Floats, weight: Floats | None) -> None:
+        if weight is None:
+            self.optimizer.apply(self.alpha, error * gradient)
+        else:
+            self.optimizer.apply(self.alpha * (weight != 0), weight * (error * gradient))
 
     def record(self, step: Step) -> None:
         record = np.empty((self.records.columns, len(step.action)))
         record[: self.dimensions] = step.observation
         record[ACTION], record[RETURN] = step.action, step.reward
         if self.weighted:
-            record[COUNTS] = self.visits.is_first(step) if self.visits else 1.0
+            record[WEIGHT] = self.visits.is_first(step) if self.visits else 1.0
         if step.rho is not None:
             record[RHO] = step.rho
-        if len(step.cut):
-            record[RETURN, step.cut] = step.target[step.cut]
+        if len(step.truncated):
+            record[RETURN, step.truncated] = step.target[step.truncated]
         self.records.append(record, step.idle)
         self.latest_alpha = step.alpha
 
@@ -92,7 +104,7 @@ class MonteCarlo(Rule):
         table[lanes, :steps, RETURN] = discounted_sums(rewards, self.gamma[lanes])
         if self.off_policy:
             rho = np.where(within, table[lanes, :steps, RHO], 1.0)
-            table[lanes, :steps, COUNTS] *= rho[:, ::-1].cumprod(1)[:, ::-1]
+            table[lanes, :steps, WEIGHT] *= rho[:, ::-1].cumprod(1)[:, ::-1]
 
 
 def discounted_sums(rewards: Floats, gamma: Floats) -> Floats:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
-from rlexp.approximators.base import Values
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.optimizers import Optimizer
 from rlexp.exact.prediction import Truth
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class OneStep(Rule):
     def update(self, step: Step) -> None:
         value, gradient = self.values.at(step.x, step.action)
         delta = step.target - value
-        gradient.add_to(self.values.w, step.alpha * step.weigh(delta))
+        self.optimizer.apply(step.alpha, step.weigh(delta) * gradient)
 
 
 class OracleSGD(Rule):
@@ -31,15 +32,15 @@ class OracleSGD(Rule):
     w ← w + α [v(S) − v̂(S)] ∇v̂(S)
     """
 
-    def __init__(self, values: Values, truth: Truth) -> None:
-        super().__init__(values)
+    def __init__(self, values: Approximator, optimizer: Optimizer, truth: Truth) -> None:
+        super().__init__(values, optimizer)
         self.truth = truth
 
     def update(self, step: Step) -> None:
         output = step.action if self.values.outputs > 1 else 0
         true_value = self.truth.values[output, step.observation[0]]
         value, gradient = self.values.at(step.x, step.action)
-        gradient.add_to(self.values.w, step.alpha * (true_value - value))
+        self.optimizer.apply(step.alpha, (true_value - value) * gradient)
 
 
 class ExpectedEmphatic(OneStep):
@@ -49,8 +50,8 @@ class ExpectedEmphatic(OneStep):
     M(s′) ← 1 + γ Σₛ d(s) M(s) P(s, s′) / d(s′)
     """
 
-    def __init__(self, values: Values, exact: "Evaluation") -> None:
-        super().__init__(values)
+    def __init__(self, values: Approximator, optimizer: Optimizer, exact: "Evaluation") -> None:
+        super().__init__(values, optimizer)
         self.exact = exact
         self.M = np.ones((len(values.w), len(exact.distribution)))
 

@@ -1,9 +1,15 @@
 """Rules with eligibility traces."""
 
+from typing import cast
+
 import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
-from rlexp.approximators.base import Gradient, Values
+from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Gradient
+from rlexp.approximators.optimizers import Optimizer
+from rlexp.approximators.sparse import SparseGradient
+from rlexp.approximators.traces import Trace
 from rlexp.core.arrays import Floats, Ints
 
 
@@ -14,10 +20,11 @@ class Accumulating(Rule):
     w ← w + α δ z
     """
 
-    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
-        super().__init__(values)
-        self.add_trace()
-        self.gamma, self.lambda_ = gamma, lambda_
+    def __init__(
+        self, values: Approximator, optimizer: Optimizer, z: Trace, gamma: Floats, lambda_: Floats
+    ) -> None:
+        super().__init__(values, optimizer)
+        self.z, self.gamma, self.lambda_ = z, gamma, lambda_
         self.one = np.ones(len(gamma))
 
     def update(self, step: Step) -> None:
@@ -25,7 +32,7 @@ class Accumulating(Rule):
         delta = step.target - value
         self.z.decay(step.weigh(self.gamma * self.lambda_))
         self.mark(gradient, step)
-        self.z.add_to_weights(step.alpha * delta)
+        self.optimizer.apply(step.alpha, delta * self.z)
 
     def mark(self, gradient: Gradient, step: Step) -> None:
         self.z.add(gradient, step.weigh(self.one))
@@ -39,7 +46,7 @@ class Replacing(Accumulating):
     """
 
     def mark(self, gradient: Gradient, step: Step) -> None:
-        self.z.replace(gradient)
+        self.z.replace(cast(SparseGradient, gradient))
 
 
 class Emphatic(Accumulating):
@@ -51,8 +58,10 @@ class Emphatic(Accumulating):
     w ← w + α δ z
     """
 
-    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
-        super().__init__(values, gamma, lambda_)
+    def __init__(
+        self, values: Approximator, optimizer: Optimizer, z: Trace, gamma: Floats, lambda_: Floats
+    ) -> None:
+        super().__init__(values, optimizer, z, gamma, lambda_)
         self.carried = np.zeros(len(gamma))  # ρ′ F
 
     def mark(self, gradient: Gradient, step: Step) -> None:
@@ -62,11 +71,10 @@ class Emphatic(Accumulating):
         self.carried = step.weigh(F)
 
     def restart(self, lanes: Ints) -> None:
-        super().restart(lanes)
         self.carried[lanes] = 0.0
 
 
-class TrueOnline(Rule):
+class TrueOnline(Accumulating):
     """True online TD(λ) and Sarsa(λ), for linear values (Sections 12.5 and 12.7).
 
     z ← γ λ z + (1 − α γ λ zᵀx) x
@@ -74,10 +82,10 @@ class TrueOnline(Rule):
     V_old ← V′
     """
 
-    def __init__(self, values: Values, gamma: Floats, lambda_: Floats) -> None:
-        super().__init__(values)
-        self.add_trace()
-        self.gamma, self.lambda_ = gamma, lambda_
+    def __init__(
+        self, values: Approximator, optimizer: Optimizer, z: Trace, gamma: Floats, lambda_: Floats
+    ) -> None:
+        super().__init__(values, optimizer, z, gamma, lambda_)
         self.V_old = np.zeros(len(gamma))
 
     def update(self, step: Step) -> None:
@@ -86,6 +94,5 @@ class TrueOnline(Rule):
         delta = step.target - V
         z.decay(self.gamma * self.lambda_)
         z.add(x, 1 - alpha * z.dot(x))
-        z.add_to_weights(alpha * (delta + V - self.V_old))
-        x.add_to(self.values.w, -alpha * (V - self.V_old))
+        self.optimizer.apply(alpha, (delta + V - self.V_old) * z - (V - self.V_old) * x)
         self.V_old = step.next_value

@@ -74,7 +74,7 @@ def _values(learned: Learned, task: PredictionProblem, weights: Floats) -> Float
 def _limit(learned: Learned) -> Limit | None:
     with suppress(InputError):
         if solves_quickly(learned.problem) and (fits := fits_of(learned.config)):
-            return fits.limit(learned.config.agent)
+            return fits.limit(learned.config)
     return None
 
 
