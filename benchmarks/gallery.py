@@ -83,6 +83,7 @@ SECTIONS = {
         "frozen_lake": "curves policy",
         "taxi": "curves",
         "blackjack": "curves",
+        "across_tasks": "tasks aggregate",
     },
 }
 # Episodes in the moving average, where the noise of single ones would hide the curves.

@@ -25,8 +25,8 @@ def picking(across: Across) -> str:
 
 def normalization(across: Across) -> str:
     ranged = [task.name for task in across.tasks if task.score_range]
-    by_range = "from 0 at the worst of `score_range` to 1 at its best"
-    by_rank = "to the share of all that task's runs that did worse"
+    by_range = "to the task's score range, from 0 (worst) to 1 (best)"
+    by_rank = "to the share of all the task's runs that did worse"
     if len(ranged) == len(across.tasks):
         how = by_range
     else:

@@ -1,5 +1,7 @@
 """Installed fonts for the characters that the style's font lacks, such as Chinese ones."""
 
+import os
+from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
@@ -30,12 +32,17 @@ def _family_with(character: str) -> str | None:
 
 @cache
 def _families() -> dict[str, str]:
-    """The file of each family, sans-serif ones first."""
-    names = {font.name for font in font_manager.fontManager.ttflist if font.style == "normal"}
+    """The regular face of each family, sans-serif ones first."""
+    manager = font_manager.fontManager
+    # matplotlib lists the system's fonts once, and so misses any that were installed since.
+    for path in sorted(set(font_manager.findSystemFonts()) - {f.fname for f in manager.ttflist}):
+        with suppress(OSError, RuntimeError, ValueError):
+            manager.addfont(path)
     return {
-        name: font_manager.findfont(font_manager.FontProperties(family=[name]))
-        for name in sorted(names, key=lambda name: ("Sans" not in name, name))
-        if not name.startswith(PLACEHOLDERS)
+        font.name: font.fname
+        for font in sorted(manager.ttflist, key=lambda f: ("Sans" not in f.name, f.name, f.fname))
+        if (font.style, font.weight) == ("normal", 400) and not font.name.startswith(PLACEHOLDERS)
+        if os.path.exists(font.fname)
     }
 
 

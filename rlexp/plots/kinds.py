@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from matplotlib import get_cachedir
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -128,8 +127,8 @@ def drawn(plot: Plot, look: Look, advise: Callable[[str], object] = lambda advic
             advise(f"For the caption of {plot.name}: {sheet.note}")
         if missing := add_fonts(figure):
             advise(
-                f"No installed font has {missing[:20]}, so {plot.name} shows boxes. Install one "
-                f"that does, such as Noto, and delete the fontlist file in {get_cachedir()}."
+                f"No installed font has {missing[:20]}, so figures show boxes there. "
+                "Install one that does, such as a Noto font."
             )
     return figure
 

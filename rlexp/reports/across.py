@@ -12,6 +12,7 @@ from rlexp.reports import wording
 from rlexp.reports.tables import Table
 from rlexp.results.stored import Stored
 
+MOST_COLUMNS = 5
 ENDS = ("", "_low", "_high")
 AGGREGATE_COLUMNS = ("method", "by", *(name + end for name in AGGREGATES for end in ENDS))
 IMPROVEMENT_COLUMNS = (
@@ -120,6 +121,9 @@ class Overall:
         self, title: str, header: list[str], rows: list[list[str]], notes: list[str], words: int = 1
     ) -> Table:
         """The first `words` columns hold text."""
+        if len(header) > max(MOST_COLUMNS, len(rows)):  # a page holds more tasks down than across
+            header, *rows = map(list, zip(["task", *header[1:]], *rows, strict=True))
+            words = 1 if words == 1 else len(header)
         return Table(title, header, rows, range(words), " ".join([f"{self.aspect}.", *notes]))
 
 

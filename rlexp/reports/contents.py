@@ -76,7 +76,10 @@ class Report:
 
     @property
     def overall_notes(self) -> list[str]:
-        return list(dict.fromkeys(note for one in self.overall for note in one.notes))
+        said = [note for one in self.overall for note in one.notes]
+        if any(table != table.top for one in self.overall for table in one.tables.values()):
+            said.append("Long tables are cut short here, and are whole in tables/.")
+        return list(dict.fromkeys(said))
 
     @property
     def sections(self) -> list[Section]:

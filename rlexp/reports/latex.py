@@ -8,7 +8,7 @@ from rlexp.plots.text import PLAIN, RAISED, one_line, typeset
 from rlexp.reports.tables import Table
 
 COLUMN, PAGE = 56, 84  # characters that fit across one column of two, and across a narrow page
-NARROWEST = 16  # characters to which a column of text may be wrapped
+NARROWEST = 20  # characters to which a column of text may be wrapped
 
 GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi _ pi rho "
@@ -71,8 +71,8 @@ def latex(table: Table) -> str:
     columns = "".join("r" if numeric else "l" for numeric in table.numeric)
     lines = [
         rf"\begin{{{environment}}}[htbp]",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{_text(table.caption)}}}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.15}",
+        rf"\caption{{{_text(table.caption)}}}\smallskip",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
         line(table.header),

@@ -61,7 +61,7 @@ def test_markup_escapes_what_it_would_obey():
         r"| \[x\](y) \\input &lt;b&gt;&amp; | -1 ± 2 |",
     ]
     lines = latex(table).splitlines()
-    assert r"\caption{50\%}" in lines
+    assert r"\caption{50\%}\smallskip" in lines
     assert (
         r"{[}x{]}(y) \textbackslash{}input \textless{}b\textgreater{}\& & $-$1 $\pm$ 2 \\" in lines
     )
