@@ -8,9 +8,9 @@ import numpy as np
 
 from rlexp.agents.base import Transition
 from rlexp.approximators.base import Approximator
-from rlexp.core.arrays import Floats, Ints
+from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.clock import Clock
-from rlexp.core.lanes import PerLane
+from rlexp.core.lanes import PerLane, drop_derived
 from rlexp.core.randomness import keys_for, uniform
 
 DRAWS_AHEAD = 2048  # random numbers that are made at once for each lane
@@ -38,14 +38,17 @@ class ReplayBuffer(PerLane):
         self.rows = np.zeros((len(clock), 0, ends[-1]), values.w.dtype)
         self.added = self.sampled = 0
 
-    def add(self, transition: Transition, discount: Floats, rho: Floats | None) -> None:
+    def add(
+        self, transition: Transition, x: Array, x_next: Array, discount: Floats, rho: Floats | None
+    ) -> None:
         place = self.added % self.capacity
         if place == self.rows.shape[1]:
             more = min(3 * place + 1024, self.capacity - place)
             self.rows = np.pad(self.rows, ((0, 0), (0, more), (0, 0)))
+            drop_derived(self)
         row, (inputs, next_inputs, reward, gamma, share) = self.rows[:, place].T, self.fields
-        row[inputs] = self.values.inputs(transition.observation)
-        row[next_inputs] = self.values.inputs(transition.next_observation)
+        row[inputs] = self.values.inputs(transition.observation, x)
+        row[next_inputs] = self.values.inputs(transition.next_observation, x_next)
         row[reward], row[gamma] = transition.reward, discount
         taken = self.shares.take(transition.action, 1, mode="clip")
         row[share] = taken if rho is None else rho * taken
@@ -57,13 +60,17 @@ class ReplayBuffer(PerLane):
             del self.draws
         first, u = self.draws
         places: Ints = (u[self.sampled - first] * min(self.added, self.capacity)).astype(np.intp)
-        places += self.values.lane[:, None] * self.rows.shape[1]
+        places += self.first_places
         self.sampled += 1
         return places
 
     def minibatch(self, places: Ints) -> Minibatch:
         rows = self.rows.reshape(-1, self.rows.shape[2]).take(places, 0).mT.copy()
         return Minibatch(*[rows[:, field] for field in self.fields])
+
+    @cached_property
+    def first_places(self) -> Ints:
+        return (self.values.lane * self.rows.shape[1])[:, None].repeat(self.batch_size, 1)
 
     @cached_property
     def shares(self) -> Floats:

@@ -13,13 +13,14 @@ from rlexp.agents.rules.minibatch import MinibatchTD, Targets
 from rlexp.agents.value_based import ValueBased
 from rlexp.approximators.optimizers import Optimizer
 from rlexp.core import limits
-from rlexp.core.arrays import Array, overridden
+from rlexp.core.arrays import Array, Ints, overridden
 from rlexp.core.errors import InputError
 from rlexp.core.lanes import view_lanes
 from rlexp.core.parts import Settings, param
 from rlexp.envs.base import Environment
 
 GROUP_BYTES = 3e6  # of the lanes that are updated together, so that they stay in the cache
+UNBUFFERED = 512  # with larger buffers, NumPy copies a column of step sizes out to every weight
 ONLINE = {"buffer": 1, "batch_size": 1, "warmup": 0, "update_every": 1, "updates": 1}
 SWITCHES = (*ONLINE, "target_every", "double")
 
@@ -63,7 +64,7 @@ class Replaying(ValueBased):
         return Targets(copy, self.double, self.loss == "huber")
 
     def act(self, observation: Array) -> Array:
-        if self.buffer:
+        if self.buffer and observation is not self.observation:  # some lanes have been reset
             self.observation, self.x = observation, self.values.encode(observation)
         return super().act(observation)
 
@@ -71,18 +72,25 @@ class Replaying(ValueBased):
         if not self.buffer:
             return super().learn(transition)
         assert self.warmup is not None and self.update_every and self.updates
-        self.replay.add(transition, overridden(self.discount, transition.terminated), self.rho)
+        discount = overridden(self.discount, transition.terminated)
+        x_next = self.values.encode(transition.next_observation)
+        self.replay.add(transition, self.x, x_next, discount, self.rho)
+        self.observation, self.x = transition.next_observation, x_next
         steps = self.replay.added
         if steps > self.warmup and steps % self.update_every == 0:
-            alpha = self.alpha_now()
             for _ in range(self.updates):
-                rows = self.replay.sample()
-                for lanes, rule in self.groups:
-                    rule.learn(self.replay.minibatch(rows[lanes]), alpha[lanes])
+                self.learn_from(self.replay.sample())
         if self.target_every and steps % self.target_every == 0:
             for _, rule in self.groups:
                 rule.renew_targets()
         return None
+
+    def learn_from(self, places: Ints) -> None:
+        alpha = self.alpha_now()
+        with np.errstate():  # restores the size of NumPy's buffers
+            np.setbufsize(UNBUFFERED)
+            for lanes, rule in self.groups:
+                rule.learn(self.replay.minibatch(places[lanes]), alpha[lanes])
 
     @cached_property
     def groups(self) -> list[tuple[slice, MinibatchTD]]:

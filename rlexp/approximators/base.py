@@ -68,8 +68,8 @@ class Approximator(PerLane):
 
     # A minibatch of states in each lane.
 
-    def inputs(self, observation: Array) -> Array:
-        """What a buffer keeps [n, S] of observations [N, S], and `forward` takes."""
+    def inputs(self, observation: Array, x: Array | None = None) -> Array:
+        """What a buffer keeps [n, S] of observations [N, S], whose features may be known."""
         return observation
 
     def forward(self, inputs: Array, w: Floats | None = None) -> Forward:

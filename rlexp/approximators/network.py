@@ -40,7 +40,11 @@ def activate(mlp: "MLP", signal: Floats) -> None:
 
 
 def slope(mlp: "MLP", activated: Floats) -> Array:
-    return activated > 0 if mlp.activation == "relu" else 1 - activated * activated
+    return (
+        activated > zeros((), activated.dtype)
+        if mlp.activation == "relu"
+        else 1 - activated * activated
+    )
 
 
 def signals_of(mlp: "MLP", layers: list[Floats], x: Floats) -> list[Floats]:
@@ -79,10 +83,10 @@ class Network(Approximator):
                 back *= slope(self.features, inputs[depth])
         return values[self.lane, 0, output].astype(float), DenseGradient(gradient)
 
-    def inputs(self, observation: Array) -> Array:
+    def inputs(self, observation: Array, x: Array | None = None) -> Array:
         if self.features.space.grid:  # one-hot vectors would fill a buffer
             return observation
-        return _with_ones(self.features.of(observation).T)
+        return _with_ones((self.features.of(observation) if x is None else x).T)
 
     def forward(self, inputs: Array, w: Floats | None = None) -> Forward:
         if self.features.space.grid:
@@ -142,7 +146,7 @@ class NetworkForward(Forward):
             np.matmul(self.signals[depth], back.mT, out=by_layer[depth])
             if depth:
                 back = self.layers[depth][:, :-1] @ back
-                back *= slope(mlp, self.signals[depth][:, :-1])
+                back *= slope(mlp, self.signals[depth])[:, :-1]
         return MinibatchGradient(gradient)
 
     def last_layer(self, weights: Floats) -> Forward:
@@ -151,4 +155,6 @@ class NetworkForward(Forward):
 
 def _with_ones(x: Floats) -> Floats:
     """With a last row of ones, for the biases."""
-    return np.concatenate([x, np.ones_like(x[..., :1, :])], -2)
+    padded = np.empty((*x.shape[:-2], x.shape[-2] + 1, x.shape[-1]), x.dtype)
+    padded[..., :-1, :], padded[..., -1, :] = x, 1
+    return padded

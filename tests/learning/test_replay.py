@@ -66,7 +66,7 @@ def test_only_real_transitions_are_drawn_and_evenly(added, stored):
     state, action = np.zeros((1, 2), int), np.zeros(2, int)
     for reward in range(added):
         step = Transition(state, action, reward + 0.5, state, NO_LANES, NO_LANES, NO_LANES)
-        agent.replay.add(step, np.ones(2), None)
+        agent.replay.add(step, state, state, np.ones(2), None)
     drawn = [agent.replay.minibatch(agent.replay.sample()).reward for _ in range(50)]
     rewards, counts = np.unique(drawn, return_counts=True)
     assert rewards.tolist() == [reward + 0.5 for reward in stored]
