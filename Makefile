@@ -31,9 +31,10 @@ reference: $(VENV)/.installed
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.speed $(SUITES)
 
-# Whole processes, side by side with JAX. JOBS picks some.
-race: $(VENV)/.installed .venv-jax/.installed
-	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(JOBS)
+# Whole processes, side by side with JAX and C. JOBS picks some.
+# SB3=1 adds Stable-Baselines3, whose PyTorch is a large download.
+race: $(VENV)/.installed .venv-jax/.installed $(if $(SB3),.venv-sb3/.installed)
+	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(if $(SB3),--sb3 .venv-sb3/bin/python) $(JOBS)
 
 # An environment that uv made has no pip yet.
 $(BIN)/pip3:
@@ -54,4 +55,9 @@ $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip3
 .venv-jax/.installed:
 	$(PYTHON) -m venv .venv-jax
 	.venv-jax/bin/python -m pip install --quiet jax gymnax
+	@touch $@
+
+.venv-sb3/.installed:
+	$(PYTHON) -m venv .venv-sb3
+	.venv-sb3/bin/python -m pip install --quiet stable-baselines3
 	@touch $@

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -17,18 +18,29 @@ class Cost(NamedTuple):
     megabytes: float  # the peak of the largest process
 
 
-def process(*command, one_core=False):
-    def pin():
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+def process(*command):
+    return side_by_side([(command, None)])
 
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+def side_by_side(jobs):
+    """Start each (command, core) at once and wait for all. A core of None means any of them."""
     began = perf_counter()
-    child = subprocess.Popen([*map(str, command)], preexec_fn=pin if one_core else None, **quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise SystemExit(f"failed: {' '.join(child.args)}")
-    return Cost(perf_counter() - began, usage.ru_maxrss / 1024)
+    children = [
+        subprocess.Popen(
+            [*map(str, command)],
+            preexec_fn=None if core is None else partial(os.sched_setaffinity, 0, {core}),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        for command, core in jobs
+    ]
+    peak = 0
+    for child in children:
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode, peak = os.waitstatus_to_exitcode(status), max(peak, usage.ru_maxrss)
+    if failed := [child for child in children if child.returncode]:
+        raise SystemExit(f"failed: {' '.join(failed[0].args)}")
+    return Cost(perf_counter() - began, peak / 1024)
 
 
 def rlexp_run(spec, *options, out=None):

@@ -1,4 +1,4 @@
-"""Sarsa on gymnax's environments under vmap, in float32 and writing no files.
+"""Sarsa on gymnax's environments under vmap and pmap, in float32 and writing no files.
 
 usage: gymnax_sarsa.py LEARNER RUNS EPISODES STEPS ALPHA...     (a budget of 0 means none)
 
@@ -10,6 +10,9 @@ gymnax supplies the dynamics; it has no features and no agents. LEARNER is one o
 
 import sys
 
+from every_core import by_device
+
+# isort: split
 import gymnax
 import jax
 import jax.numpy as jnp
@@ -102,7 +105,7 @@ def main(learner, runs, episodes, budget, *alphas):
         live = finished < episodes
         return key, state, vectors, x_next, next_action, finished + (done & live), steps + live
 
-    @jax.jit
+    @jax.pmap
     def train(keys, alpha):
         return jax.lax.while_loop(
             lambda runs: ((runs[-2] < episodes) & (runs[-1] < budget)).any(),
@@ -110,8 +113,9 @@ def main(learner, runs, episodes, budget, *alphas):
             jax.vmap(start)(keys),
         )[-2:]
 
-    alpha = np.repeat(np.array(alphas, "f4"), int(runs))
-    finished, steps = map(np.asarray, train(jax.random.split(jax.random.key(0), len(alpha)), alpha))
+    alpha = by_device(np.repeat(np.array(alphas, "f4"), int(runs)))
+    keys = jax.random.split(jax.random.key(0), alpha.shape)
+    finished, steps = map(np.asarray, train(keys, alpha))
     print(f"{steps.sum()} steps, {steps.sum() / finished.sum():.1f} an episode")
 
 
