@@ -9,7 +9,7 @@ from rlexp.cli.terminal import print_table, say
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Part
 from rlexp.registry.catalogue import Catalogue, catalogue
-from rlexp.registry.plugins import find_plugin
+from rlexp.registry.plugins import Plugins
 from rlexp.results.folder import reporting_disk_errors
 from rlexp.spec import spelling
 from rlexp.spec.bundled import bundled_specs
@@ -18,7 +18,7 @@ from rlexp.spec.schema import schema
 
 
 def _catalogue(plugins: list[str]) -> Catalogue:
-    return catalogue(tuple(find_plugin(plugin, Path()) for plugin in plugins))
+    return catalogue(Plugins.named(plugins, Path()))
 
 
 def print_schema(plugins: list[str]) -> None:

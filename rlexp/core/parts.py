@@ -73,6 +73,7 @@ class Part:
 
 
 P = TypeVar("P", bound=Part)
+REGISTERED: list[type[Part]] = []  # in this process, in order
 
 
 def register(name: str) -> Callable[[type[P]], type[P]]:
@@ -80,6 +81,7 @@ def register(name: str) -> Callable[[type[P]], type[P]]:
 
     def named(part: type[P]) -> type[P]:
         part.name = name
+        REGISTERED.append(part)
         return part
 
     return named

@@ -1,9 +1,13 @@
-"""Which version of outside code runs a task, so that its runs are never reused after an edit."""
+"""Which version of a registered Gymnasium task this is, so that no other's runs are reused.
+
+Helper modules, data files and code in a script or notebook are covered by `registry.plugins`.
+"""
 
 import hashlib
 import inspect
 import json
-import time
+import os
+import sys
 import uuid
 from functools import cache, partial
 from pathlib import Path
@@ -11,34 +15,32 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlexp.core.parts import Attachment
+from rlexp.core.libraries import ALWAYS, is_library, module_location
 
 if TYPE_CHECKING:
     import gymnasium
 
 DIGITS = 16
-STARTED = time.time()
+
+
+def source_digest(code: Any) -> str:
+    """Of the file that defines a class or function; for a third party's, of its whole package."""
+    module = sys.modules.get(code.__module__)
+    if source := getattr(module, "__rlexp_source__", None):
+        return str(source.digest)[:DIGITS]
+    if not is_library(code.__module__):
+        return ""
+    top = code.__module__.partition(".")[0]
+    return _library_digest(module_location(module if top in ALWAYS else sys.modules[top]), top)
 
 
 @cache
-def edition() -> str:
-    """Stands for the code in memory. A notebook can change that at any time, so whoever reads a
-    spec starts a new edition, with `edition.cache_clear()`.
-    """
-    return uuid.uuid4().hex
-
-
-def source_digest(code: object) -> str:
-    """Of the file that defines a class or function.
-
-    Nothing can be reused if there is none, or if it has changed since Python may have read it.
-    """
-    module = inspect.getmodule(code)
-    source = getattr(module, "__rlexp_source__", None)
-    path = Path(getattr(module, "__file__", None) or "")
-    if source is None and path.is_file() and not STARTED < path.stat().st_mtime <= time.time():
-        source = Attachment(str(path), path.read_bytes())
-    return (source.digest if source else edition())[:DIGITS]
+def _library_digest(location: str, top: str) -> str:
+    path = Path(location)
+    files = [path] if location else []
+    if top not in ALWAYS and (path.is_dir() or path.name == "__init__.py"):
+        files = sorted((path if path.is_dir() else path.parent).rglob("*.py"), key=Path.as_posix)
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:DIGITS]
 
 
 def registration_digest(env: "gymnasium.Env[Any, Any]") -> str:
@@ -55,8 +57,9 @@ def registration_digest(env: "gymnasium.Env[Any, Any]") -> str:
     try:
         described = json.dumps([spec.kwargs, spec.additional_wrappers, code], default=_contents)
     except (TypeError, ValueError, RecursionError):  # such as an object that holds itself
-        described = edition()
-    return hashlib.sha256(described.encode()).hexdigest()[:DIGITS]
+        described = uuid.uuid4().hex
+    here = json.dumps(os.path.join(os.getcwd(), ""))[1:-1]  # the spec's folder, which may move
+    return hashlib.sha256(described.replace(here, "").encode()).hexdigest()[:DIGITS]
 
 
 def _contents(value: Any) -> Any:

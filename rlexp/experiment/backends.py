@@ -8,13 +8,18 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
 
+from rlexp.core.errors import RunError
+from rlexp.experiment import late_inputs
 from rlexp.experiment.cores import pool_size
+from rlexp.experiment.failures import JobFailed, WrongVersions, reported
 from rlexp.experiment.planning import Job
-from rlexp.experiment.work import Finished, work_elsewhere, work_here
+from rlexp.experiment.work import Finished, work_here
+from rlexp.registry.reads import file_digest
 from rlexp.results.folder import Folder
 
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
@@ -42,8 +47,8 @@ class Backend:
 
         future: Future[Finished] = Future()
         try:
-            future.set_result(work_here(job, self.folder, report))
-        except (Exception, SystemExit) as error:
+            future.set_result(_work_locally(job, self.folder, report))
+        except RunError as error:
             future.set_exception(error)
         return future
 
@@ -92,21 +97,31 @@ class RemoteBackend(Backend):
         super().__init__(folder, on_progress)
         self.executor = executor
         self.progress = [0.0] * max(4 * size, 256)  # enough for a cluster that is still growing
-        self.futures: dict[int, Future[Any]] = {}
+        self.jobs: dict[Future[Any], Job] = {}
 
     def submit(self, job: Job, slot: int) -> Future[Any]:
-        self.futures[slot] = self.executor.submit(work_elsewhere, job)
-        return self.futures[slot]
+        from rlexp.experiment.remote import Parcel, work_on
+
+        future = self.executor.submit(work_on, Parcel.of(job))
+        self.jobs[future] = job
+        return future
 
     def collect(self, future: Future[Any]) -> Finished:
-        self.futures = {slot: other for slot, other in self.futures.items() if other is not future}
-        runs = future.result()
+        job = self.jobs.pop(future)
+        try:
+            runs, late = future.result()
+        except ImportError as error:  # before the worker could so much as compare versions
+            raise WrongVersions(f"a worker lacks this version of rlexp ({error})") from None
+        for path, digest in late.items():
+            if file_digest(path) != digest:
+                raise JobFailed(f"a worker's {path} is not the same as this machine's")
+            late_inputs.note(self.folder, job, path, digest)
         for files in runs:
             self.folder.write_run(files)
         return [(files.config, files.run, files.info) for files in runs]
 
     def close(self) -> None:
-        for future in self.futures.values():
+        for future in self.jobs:
             future.cancel()
 
 
@@ -134,7 +149,13 @@ def _work(job: Job, folder: Folder, slot: int) -> Finished:
     def report(progress: float) -> None:
         _progress[slot] = progress
 
-    return work_here(job, folder, report)
+    return _work_locally(job, folder, report)
+
+
+def _work_locally(job: Job, folder: Folder, report: Callable[[float], None]) -> Finished:
+    note = partial(late_inputs.note, folder, job)
+    with reported(), late_inputs.watching(job.live[0].config.plugins, note):
+        return work_here(job, folder, report)
 
 
 @contextmanager

@@ -30,8 +30,11 @@ def check_spec(spec: Spec) -> None:
         small = replace(small, record_every=config.record_every and STEPS // 10, snapshots=())
         small = replace(small, plays_out=not config.record_every or None)
         try:
-            (alone,) = Batch([Lane(small, 0)]).run()
-            fault = next((how for how, run in _other_ways(small) if not _same(alone, run)), None)
+            with config.plugins.active():
+                (alone,) = Batch([Lane(small, 0)]).run()
+                fault = next(
+                    (how for how, run in _other_ways(small) if not _same(alone, run)), None
+                )
         except (Exception, SystemExit) as error:
             raise InputError(f"{config.name} fails: {describe(error)}") from error
         if fault:

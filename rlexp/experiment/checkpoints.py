@@ -4,6 +4,7 @@ import io
 import json
 import uuid
 import zipfile
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import Any
 
@@ -66,13 +67,7 @@ def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
     for rows in _directory(folder).glob("*.rows"):
         if not rows.with_suffix(".npz").exists():  # its batch was stopped before it was saved
             rows.unlink()
-    for path in sorted(_directory(folder).glob("*.npz")):
-        try:
-            with np.load(path) as saved:
-                addresses = json.loads(saved["addresses"].item())
-        except DAMAGE:
-            remove(path)
-            continue
+    for path, addresses in _saved(folder):
         lanes = [address and wanted.pop(tuple(address), None) for address in addresses]
         if any(lanes):
             jobs.append(Job(lanes, path))
@@ -81,3 +76,21 @@ def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
         ):
             remove(path)  # its runs were finished in some other way
     return jobs
+
+
+def discard(folder: Folder, names: Set[str]) -> None:
+    """Of every batch that has a run of one of these configurations."""
+    for path, addresses in _saved(folder):
+        if any(address and address[0] in names for address in addresses):
+            remove(path)
+
+
+def _saved(folder: Folder) -> Iterator[tuple[Path, list[Any]]]:
+    for path in sorted(_directory(folder).glob("*.npz")):
+        try:
+            with np.load(path) as saved:
+                addresses = json.loads(saved["addresses"].item())
+        except DAMAGE:
+            remove(path)
+        else:
+            yield path, addresses

@@ -1,6 +1,5 @@
 """Handing jobs to a backend, and keeping one configuration's failure from the others."""
 
-import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
@@ -10,6 +9,7 @@ from typing import Any
 
 from rlexp.core.errors import RunError, describe
 from rlexp.experiment.backends import Backend
+from rlexp.experiment.failures import WrongVersions
 from rlexp.experiment.planning import Job
 from rlexp.results.folder import DiskError
 from rlexp.results.run_files import RunInfo
@@ -45,6 +45,8 @@ class Dispatch:
         except (BrokenExecutor, CancelledError):
             advice = "Finished runs are kept; give the same command again to carry on."
             raise RunError(f"{backend.loss} {advice}") from None
+        except WrongVersions as error:
+            raise RunError(f"{error}. Install this machine's versions on every worker.") from None
 
     def report(self) -> None:
         if self.progress:
@@ -53,21 +55,13 @@ class Dispatch:
     def _collect(self, future: Future[Any], job: Job) -> None:
         try:
             finished = self.backend.collect(future)
-        except (BrokenExecutor, CancelledError, DiskError):
+        except (BrokenExecutor, CancelledError, DiskError, WrongVersions):
             raise
-        except (Exception, SystemExit) as error:  # a plugin may call sys.exit
+        except Exception as error:
             if len(apart := job.by_configuration()) > 1:  # find out whose fault it was
                 self.waiting += apart
                 return
-            self.failures[job.live[0].config.name] = describe(error) + _place(error, job)
+            self.failures[job.live[0].config.name] = describe(error)
         else:
             self.run_infos |= {(config, run): info for config, run, info in finished}
         self.done += len(job.live)
-
-
-def _place(error: BaseException, job: Job) -> str:
-    """The last line of a plugin that the error passed through, here or in a worker."""
-    lines = "".join(traceback.format_exception(error)).splitlines()
-    paths = [plugin.path for plugin in job.live[0].config.plugins]
-    inside = [line.strip() for line in lines if any(f'"{path}"' in line for path in paths)]
-    return f" ({inside[-1]})" if inside else ""

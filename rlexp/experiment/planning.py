@@ -1,6 +1,5 @@
 """Sharing runs among batches."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil
@@ -31,10 +30,6 @@ class Job:
     def by_configuration(self) -> list["Job"]:
         configs = dict.fromkeys(lane.config for lane in self.live)
         return [Job([lane for lane in self.live if lane.config is config]) for config in configs]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def widest_batch(config: Config, remote: bool = False) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from rlexp.analysis.summary import summary_rows
 from rlexp.core.errors import InputError, RunError, warn
 from rlexp.engine.runs import Lane
-from rlexp.experiment import checkpoints
+from rlexp.experiment import checkpoints, late_inputs
 from rlexp.experiment.backends import Backend, LocalBackend, RemoteBackend
 from rlexp.experiment.cluster import remote_executor
 from rlexp.experiment.cores import usable_cores
@@ -37,6 +37,8 @@ class SomeFailed(RunError):
 
 
 def finished_runs(folder: Path, entry: Entry) -> dict[int, RunInfo]:
+    if late_inputs.changed(folder, entry.config):
+        return {}
     manifest = Manifest.read(folder, entry.config.name, {})
     return manifest.reusable(Record.of(entry), range(entry.runs))
 
@@ -57,6 +59,8 @@ class Session:
 
     def run(self, spec: Spec, confirmations: Sequence[tuple[str, Entry]] = ()) -> Stored:
         entries = [*spec.entries, *(entry for _, entry in confirmations)]
+        unseen = {e.config.name: e.config for e in entries if e.config.name not in self.run_infos}
+        late_inputs.set_aside_outdated(self.folder, unseen.values())
         self.latest, missing = None, self.writer.begin(entries)
         wanted = {
             (entry.config.name, run): Lane(entry.config, run)
@@ -120,7 +124,7 @@ def session(
         executor = None
         if scheduler is not None:
             executor, workers = stack.enter_context(remote_executor(scheduler, workers))
-        folder = Folder(out)
+        folder = Folder(out.absolute())  # the user's code runs in the spec's folder
         stack.enter_context(folder.locked())
         running = Session(folder, workers or usable_cores(), executor, progress)
         stack.callback(running.write_summary)

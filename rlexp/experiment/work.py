@@ -1,6 +1,7 @@
 """What a worker does with a job, here or on another machine."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from time import monotonic
 
 from threadpoolctl import threadpool_limits
@@ -43,8 +44,13 @@ def work_here(job: Job, folder: Folder, report: Callable[[float], None]) -> Fini
     return finished
 
 
-def work_elsewhere(job: Job) -> list[RunFiles]:
+def work_elsewhere(job: Job, cancelled: Callable[[], bool]) -> list[RunFiles]:
     """For a worker that shares no disk with us."""
+    files: list[RunFiles] = []
     with threadpool_limits(1):
         batch = start_batch(job.lanes)
-        return [files for runs in batch.blocks() for files in files_of(batch, runs)]
+        for runs in batch.blocks():
+            files += files_of(batch, runs)
+            if cancelled():
+                raise CancelledError
+    return files

@@ -14,14 +14,13 @@ from rlexp.core.clock import Clock
 from rlexp.core.parts import Part, Settings
 from rlexp.core.randomness import run_keys
 from rlexp.envs.base import Environment
-from rlexp.envs.code_identity import edition
 from rlexp.envs.policies import fixed_policy
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.checks import check_environment, check_features
 from rlexp.registry.config import PLAIN_SGD, Config, fingerprint
-from rlexp.registry.plugins import Plugins
+from rlexp.registry.plugins import NO_PLUGINS, Plugins
 
 T = TypeVar("T")
 
@@ -31,10 +30,11 @@ def _shelf(key: tuple[Any, ...]) -> list[Any]:
     return []
 
 
-def _kept(key: tuple[Any, ...], build: Callable[[], T]) -> T:
+def _kept(key: tuple[Any, ...], build: Callable[[], T], plugins: Plugins = NO_PLUGINS) -> T:
     shelf = _shelf(key)
     if not shelf:
-        shelf.append(build())
+        with plugins.active():
+            shelf.append(build())
     built: T = shelf[0]
     return built
 
@@ -48,7 +48,7 @@ def environment(settings: Settings, plugins: Plugins) -> Environment:
             check_environment(env)
         return env
 
-    return _kept((part, fingerprint(settings), plugins, part.defined_outside and edition()), build)
+    return _kept((part, fingerprint(settings), plugins.folder and plugins.loaded), build, plugins)
 
 
 def features(settings: Settings, env: Environment, plugins: Plugins) -> Features:
@@ -60,7 +60,7 @@ def features(settings: Settings, env: Environment, plugins: Plugins) -> Features
             check_features(made)
         return made
 
-    return _kept((part, fingerprint(settings), env), build)
+    return _kept((part, fingerprint(settings), env), build, plugins)
 
 
 def agent_class(config: Config) -> type[Agent]:
@@ -112,7 +112,8 @@ def agent(configs: Sequence[Config], shared: Problem, clock: Clock) -> Agent:
 
 def learned_agent(config: Config, run: int, arrays: Mapping[str, Array]) -> Agent:
     """An agent with one run's arrays, which answers for any number of observations."""
-    learned = agent([config], problem(config), Clock(run_keys(config.seed, run)))
+    with config.plugins.active():
+        learned = agent([config], problem(config), Clock(run_keys(config.seed, run)))
     learned.load({name: array[None] for name, array in arrays.items()})
     return learned
 

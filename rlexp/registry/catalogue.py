@@ -1,6 +1,6 @@
 """Every part that a spec can name. Built-in parts register exactly as a plugin's do."""
 
-from functools import cache
+from functools import lru_cache
 from types import ModuleType
 from typing import Any, Literal
 
@@ -8,7 +8,7 @@ from rlexp.agents import control, deep, prediction
 from rlexp.agents.base import Agent
 from rlexp.approximators import optimizers
 from rlexp.core.errors import InputError
-from rlexp.core.parts import Part
+from rlexp.core.parts import REGISTERED, Part
 from rlexp.envs import (
     acrobot,
     cart_pole,
@@ -23,7 +23,8 @@ from rlexp.envs.base import Environment
 from rlexp.envs.gymnasium import task as gymnasium_task
 from rlexp.features import bases, groups, matrix, network, tiles
 from rlexp.features.base import Features
-from rlexp.registry.plugins import Plugins, load_plugins
+from rlexp.registry.definitions import Definition
+from rlexp.registry.plugins import NO_PLUGINS, Plugins
 
 Kind = Literal["env", "features", "agent", "optimizer"]
 Catalogue = dict[Kind, dict[str, Any]]
@@ -42,20 +43,34 @@ BUILT_IN = (
 )
 
 
-def catalogue(plugins: Plugins = ()) -> Catalogue:
+def catalogue(plugins: Plugins = NO_PLUGINS) -> Catalogue:
     """The classes of parts, by kind and name."""
-    return _registered(load_plugins(plugins))
+    modules = plugins.loaded.modules if plugins.listed else ()
+    return _registered(modules, plugins.definitions)
 
 
-@cache
-def _registered(plugins: tuple[ModuleType, ...]) -> Catalogue:
+def defined_here() -> tuple[Definition, ...]:
+    """The parts that a script or notebook has registered: of each name, the latest."""
+    own = {(kind_of(p), p.name): p for p in REGISTERED if not p.__module__.startswith("rlexp.")}
+    for (kind, name), part in own.items():
+        if name in catalogue()[kind]:
+            REGISTERED[:] = [other for other in REGISTERED if other.name != name]
+            raise InputError(f"the {kind} {name!r} is built in; give {part.__name__} another name")
+    return tuple(Definition(kind, name, part) for (kind, name), part in own.items())
+
+
+@lru_cache(maxsize=256)
+def _registered(modules: tuple[ModuleType, ...], definitions: tuple[Definition, ...]) -> Catalogue:
     parts: Catalogue = {kind: {} for kind in KINDS}
-    for module in (*BUILT_IN, *plugins):
+    for module in (*BUILT_IN, *modules):
         for part in vars(module).values():
             if isinstance(part, type) and issubclass(part, Part) and "name" in vars(part):
                 kind = kind_of(part)
                 if parts[kind].setdefault(part.name, part) is not part:
                     raise InputError(f"two parts are registered as the {kind} {part.name!r}")
+    for defined in definitions:  # a plugin that the script has imported too is the plugin
+        if defined.kind in KINDS:
+            parts[kind_of(defined.value)].setdefault(defined.name, defined.value)
     return parts
 
 

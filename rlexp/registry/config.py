@@ -10,6 +10,7 @@ from typing import Any
 from rlexp.core.budget import Count
 from rlexp.core.parts import Attachment, Settings
 from rlexp.registry.catalogue import catalogue
+from rlexp.registry.plugins import NO_PLUGINS, Plugins
 
 # Raising this retires every stored run. A change to one part raises that part's `revision`.
 NUMERICS = 1
@@ -21,6 +22,8 @@ def plain(value: Any) -> Any:
     """A setting as JSON holds it. A file is known by its content, not by where it lies."""
     if isinstance(value, Attachment):
         return {"sha256": value.digest}
+    if isinstance(value, Plugins):
+        return value.identity()
     if isinstance(value, Count):
         return str(value)
     if isinstance(value, dict):
@@ -51,7 +54,7 @@ class Config:
     visits: bool = False
     optimizer: Settings | None = None  # None is plain SGD
     plays_out: bool | None = None  # whether the episode in which a budget of steps ends is finished
-    plugins: tuple[Attachment, ...] = ()
+    plugins: Plugins = NO_PLUGINS
     code: str | None = None  # which outside code runs the task
     numerics: int = NUMERICS
 
@@ -91,4 +94,5 @@ class Config:
             for part in (self.env, self.features, self.agent, self.optimizer or {})
             for value in part.values()
         ]
-        return [*self.plugins, *(value for value in values if isinstance(value, Attachment))]
+        files = (value for value in values if isinstance(value, Attachment))
+        return [*self.plugins.modules.values(), *files]

@@ -1,138 +1,193 @@
-"""Plugins are Python source. It is read once and travels with the work, so every worker, on any
-machine, runs exactly the text that is in the run's identity.
+"""The user's code in a configuration, with all that it imports and reads.
+
+That code runs only inside `Plugins.active`: in the spec's folder, from text that is read once and
+travels with the work, and with every file that it opens on record.
 """
 
+import importlib
 import importlib.util
 import sys
+import threading
 import traceback
-from contextlib import redirect_stdout
-from itertools import takewhile
-from pathlib import Path
+import uuid
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager, redirect_stdout
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
 from types import ModuleType
+from typing import Any, Self
 
-from rlexp.core import limits
+from rlexp.core import parts
 from rlexp.core.errors import InputError, describe
 from rlexp.core.parts import Attachment
+from rlexp.registry.definitions import Definition
+from rlexp.registry.importing import Importer, attach, import_name, module_file, names_a_library
+from rlexp.registry.reads import Reads
 
-PACKAGE_FILE = "__init__.py"
-Plugins = tuple[Attachment, ...]
-_loaded: dict[tuple[tuple[str, str], ...], tuple[ModuleType, ...]] = {}
+_lock = threading.RLock()  # the working folder and `sys.modules` belong to the whole process
+_active: list["Loaded"] = []
 
 
-def attach(path: Path) -> Attachment:
+@dataclass(frozen=True)
+class Plugins:
+    """Equal ones share one loaded copy of the code."""
+
+    folder: str = ""  # the working folder of the code
+    copy: str = ""  # tells one loaded copy from another
+    listed: tuple[tuple[str, Attachment], ...] = ()  # each plugin under its module's name
+    search: tuple[str, ...] = field(default=(), compare=False)  # where to look for helpers
+    helpers: Mapping[str, Attachment] = field(default_factory=dict, compare=False)
+    files: Mapping[str, str] = field(default_factory=dict, compare=False)  # digests, by path
+    definitions: tuple[Definition, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def named(cls, names: Sequence[str], folder: Path) -> Self:
+        """Files by their paths from `folder`, and modules by their names."""
+        search = tuple(path.resolve().as_posix() for path in (folder, Path()))
+        plugins = cls(search[0], uuid.uuid4().hex, search=search)
+        for name in names:
+            path = folder / Path(name).expanduser() if name.endswith(".py") else None
+            plugins = plugins.plus(attach(path or module_file(name, search) or _installed(name)))
+        return plugins
+
+    def plus(self, source: Attachment) -> Self:
+        name, root = import_name(source.path)
+        package = name if source.path.endswith("/__init__.py") else name.rpartition(".")[0]
+        taken = dict(self.listed).get(name, source).path != source.path
+        if taken or names_a_library(name.partition(".")[0]):  # it must not hide another module
+            name = f"{package}.rlexp_plugin_{source.digest[:12]}".lstrip(".")
+        search = (*self.search, root) if self.search else ()
+        return replace(self, listed=(*self.listed, (name, source)), search=search)
+
+    @property
+    def modules(self) -> dict[str, Attachment]:
+        return {**self.helpers, **dict(self.listed)}
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """Of every module and file, by its path."""
+        return {**self.files, **{source.path: source.digest for source in self.modules.values()}}
+
+    def identity(self) -> list[dict[str, str]]:
+        """Contents and names, without the folders that they lie in."""
+        listed = [source for _, source in self.listed]
+        helpers = sorted(i for i in self.helpers.items() if i[1].content and i[1] not in listed)
+        files = sorted(
+            (PurePosixPath(p).name, not p.startswith(self.folder), p) for p in self.files
+        )
+        defined = [(f"{d.kind} {d.name}", *d.summary) for d in self.definitions]
+        return [
+            *({"sha256": source.digest} for source in listed),
+            *({"sha256": source.digest, "module": name} for name, source in helpers),
+            *({"sha256": self.files[path], "file": name} for name, _, path in files),
+            *({"sha256": digest, "defined": name} for name, digest, own in defined if own),
+        ]
+
+    @property
+    def loaded(self) -> "Loaded":
+        return _loaded(self)
+
+    def with_inputs(self) -> Self:
+        """With all that the code has imported and read so far."""
+        if not self.folder:
+            return self
+        sources, read = self.loaded.importer.sources, self.loaded.reads.digests
+        helpers = {name: s for name, s in sources.items() if name not in dict(self.listed)}
+        code = {source.path for source in sources.values()}
+        return replace(self, helpers=helpers, files={p: read[p] for p in read if p not in code})
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        if not self.folder:
+            yield
+            return
+        with self.loaded.active(self.definitions):
+            yield
+
+
+NO_PLUGINS = Plugins()
+
+
+class Loaded:
+    """The modules that some plugins became in this process, and what they have read since."""
+
+    def __init__(self, plugins: Plugins) -> None:
+        self.folder = plugins.folder
+        self.reads = Reads(plugins.folder, plugins.files)
+        self.importer = Importer(plugins.modules, plugins.search, self.reads)
+        self.registrations: dict[str, Any] = {}  # with Gymnasium, by id
+        self.memo: dict[Any, Any] = {}
+        importlib.invalidate_caches()
+        warnings.filterwarnings("ignore", ".*Overriding environment")  # by a new copy of itself
+        with self.active(()):
+            self.modules = tuple(_import(name, source) for name, source in plugins.listed)
+        self.read_at_import = len(self.reads.digests)
+
+    @contextmanager
+    def active(self, definitions: Sequence[Definition]) -> Iterator[None]:
+        with _lock:
+            if _active[-1:] == [self]:
+                yield
+                return
+            shared = {module for definition in definitions for module in definition.summary[1]}
+            with (
+                self.importer.installed(shared),
+                self._registries(definitions),
+                chdir(self.folder),
+                redirect_stdout(sys.stderr),  # stdout is for results
+                self.reads.watching(),
+            ):
+                _active.append(self)
+                try:
+                    yield
+                finally:
+                    _active.pop()
+
+    @contextmanager
+    def _registries(self, definitions: Sequence[Definition]) -> Iterator[None]:
+        """Another copy of the code may have registered the same names since."""
+        _gymnasium_ids().update(self.registrations)
+        for definition in definitions:
+            if definition.kind == "id":
+                importlib.import_module("gymnasium").registry[definition.name] = definition.value
+            elif definition.kind == "attribute":
+                module, _, name = definition.name.partition(":")
+                setattr(sys.modules.setdefault(module, ModuleType(module)), name, definition.value)
+        ids, registered = dict(_gymnasium_ids()), len(parts.REGISTERED)
+        try:
+            yield
+        finally:
+            del parts.REGISTERED[registered:]  # a plugin's parts are only for specs that list it
+            self.registrations |= {k: v for k, v in _gymnasium_ids().items() if v is not ids.get(k)}
+
+
+_loaded = lru_cache(maxsize=32)(Loaded)
+
+
+def _gymnasium_ids() -> dict[str, Any]:
+    return getattr(sys.modules.get("gymnasium"), "registry", {})
+
+
+def _installed(name: str) -> Path:
     try:
-        if not path.is_file():
-            raise InputError(f"there is no file {path}")
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise InputError(f"{path} is larger than the limit of {limits.FILE_BYTES:,} bytes")
-        return Attachment(str(path.resolve()), path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read it: {describe(error)}") from None
-
-
-def local_module(name: str, folder: Path) -> Path | None:
-    """The file of a module that lies beside the spec, or in the working folder."""
-    if not all(part.isidentifier() for part in name.split(".")):
-        return None
-    stems = [Path(root, *name.split(".")) for root in (folder, Path())]
-    candidates = [stem.with_suffix(".py") for stem in stems]
-    if _is_unknown(name.partition(".")[0]):  # an installed package is left to Python
-        candidates += [stem / PACKAGE_FILE for stem in stems]
-    return next((path for path in candidates if path.is_file()), None)
-
-
-def find_plugin(name: str, folder: Path) -> Attachment:
-    """A plugin by its path from the spec's folder, or by its name as a module."""
-    if name.endswith(".py"):
-        return attach(folder / Path(name).expanduser())
-    try:
-        path = local_module(name, folder)
-        found = None if path else importlib.util.find_spec(name)
+        found = importlib.util.find_spec(name)
     except Exception as error:
         raise InputError(f"cannot find the module {name}: {describe(error)}") from None
-    if found and found.has_location and found.origin:
-        path = Path(found.origin)
-    if not path:
+    if not (found and found.has_location and found.origin):
         raise InputError(f"there is no module {name}; the name of a file must end in .py")
-    return attach(path)
+    return Path(found.origin)
 
 
-def load_plugins(sources: Plugins) -> tuple[ModuleType, ...]:
-    """Run the plugins in order. Each can import those before it by name.
-
-    They run again if other versions have run since, which have taken their place in `sys.modules`
-    and in Gymnasium's registry.
-    """
-    key = tuple((source.path, source.digest) for source in sources)
-    modules = _loaded.get(key)
-    if modules is None or any(map(_is_displaced, modules)):
-        modules = _loaded[key] = _run_all(sources)
-    return modules
-
-
-def _is_displaced(module: ModuleType) -> bool:
-    present = getattr(sys.modules.get(module.__name__), "__rlexp_source__", None)
-    return bool(present != module.__rlexp_source__)
-
-
-def _run_all(sources: Plugins) -> tuple[ModuleType, ...]:
-    modules: dict[str, ModuleType] = {}
-    for source in {source.path: source for source in sources}.values():
-        path = Path(source.path)
-        name = path.parent.name if path.name == PACKAGE_FILE else path.stem
-        if name in modules or not _is_free(name, path):
-            name = f"rlexp_plugin_{source.digest[:12]}"
-        modules[name] = _run(source, name)
-    return tuple(modules.values())
-
-
-def _run(source: Attachment, name: str) -> ModuleType:
+def _import(name: str, source: Attachment) -> ModuleType:
     path = Path(source.path)
-    module = sys.modules[name] = ModuleType(name)
-    vars(module).update(__file__=source.path, __rlexp_source__=source)
-    _place_in_package(module, path)
     try:
-        with redirect_stdout(sys.stderr):  # stdout is for results
-            exec(compile(source.content, source.path, "exec"), vars(module))
+        module = importlib.import_module(name)
     except (Exception, SystemExit) as error:
-        del sys.modules[name]
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == source.path]
+        lines = [f", line {frame.lineno}" for frame in frames if Path(frame.filename) == path]
         raise InputError(f"{path.name}{''.join(lines[-1:])}: {describe(error)}") from None
+    if "." in name and not names_a_library(path.stem):  # later plugins may import it by that
+        sys.modules.setdefault(path.stem, module)
     return module
-
-
-def _place_in_package(module: ModuleType, path: Path) -> None:
-    """Let its package's imports work, even if Python's own search would not find the package."""
-    folders = [*takewhile(lambda folder: (folder / PACKAGE_FILE).is_file(), path.parents)][::-1]
-    names = [folder.name for folder in folders]
-    module.__package__ = ".".join(names)
-    if path.name == PACKAGE_FILE:
-        module.__path__ = [str(path.parent)]
-    if not folders or not _is_unknown(names[0]):
-        return
-    for depth, folder in enumerate(folders, 1):
-        name = ".".join(names[:depth])
-        package = sys.modules.setdefault(name, ModuleType(name))
-        vars(package).setdefault("__rlexp_source__", None)
-        package.__path__ = [str(folder)]
-    if path.name != PACKAGE_FILE:
-        sys.modules[f"{module.__package__}.{path.stem}"] = module
-        setattr(package, path.stem, module)
-
-
-def _is_unknown(name: str) -> bool:
-    """Whether no module goes by this name, other than one that we have made."""
-    if name in sys.modules:
-        return hasattr(sys.modules[name], "__rlexp_source__")
-    return not name.isidentifier() or importlib.util.find_spec(name) is None
-
-
-def _is_free(name: str, path: Path) -> bool:
-    """Whether the plugin can go by this name without hiding another module."""
-    if _is_unknown(name):
-        return True
-    if name in sys.modules:
-        return getattr(sys.modules[name], "__file__", None) == str(path)
-    found = importlib.util.find_spec(name)
-    return Path((found and found.origin) or "").resolve() == path

@@ -30,10 +30,11 @@ class Record:
     label: str | None = None
     written: dict[str, str] = field(default_factory=dict)  # the keys given; numbers as spelled
     swept: Sequence[str] = ()
-    files: dict[str, str] = field(default_factory=dict)  # where each plugin was, by its hash
+    files: dict[str, str] = field(default_factory=dict)  # where each input was, by its hash
     score_range: Sequence[float] | None = None  # the worst score and the best
     columns: Sequence[Column] = ()  # of a run's CSV, in its order
     predicts: bool = False  # whether it learns the values of a given policy
+    folder: str = ""  # in which the user's code ran
 
     def __post_init__(self) -> None:
         """Columns are stored as plain data, and format 1 did not store them."""
@@ -45,7 +46,7 @@ class Record:
     @classmethod
     def of(cls, entry: Entry) -> Self:
         config = entry.config
-        files = {plugin.digest: plugin.path for plugin in config.plugins}
+        files = {digest: path for path, digest in config.plugins.digests.items()}
         shown = entry.label, entry.written, sorted(entry.swept)
         scoring = entry.runs, entry.metric, entry.maximize
         return cls(
@@ -57,6 +58,7 @@ class Record:
             entry.score_range,
             entry.columns,
             entry.predicts,
+            config.plugins.folder if files else "",
         )
 
     def as_json(self) -> Settings:

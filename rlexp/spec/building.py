@@ -11,6 +11,7 @@ from rlexp.registry.catalogue import catalogue
 from rlexp.registry.plugins import Plugins
 from rlexp.spec import spelling
 from rlexp.spec.sweeps import Choice
+from rlexp.spec.user_code import plugins_used
 
 UNKNOWN_ID = ("NameNotFound", "Malformed environment ID")  # in Gymnasium's messages
 
@@ -35,13 +36,6 @@ def blaming(kind: str, choice: Choice) -> Iterator[None]:
         raise Refusal(": ".join([*filter(None, place), str(error)])) from None
     except (Exception, SystemExit) as error:  # a plugin's own
         raise Refusal(f"{choice.where}: {kind}: {describe(error)}") from error
-
-
-def plugins_used(plugins: Plugins, **parts: Choice) -> Plugins:
-    """Editing a plugin should not cost the runs of built-in parts beside it."""
-    built_in = catalogue()
-    own = all(parts[kind].settings["name"] in built_in[kind] for kind in built_in if kind in parts)
-    return () if own and "id" not in parts["env"].settings else plugins
 
 
 def make_env(env: Choice, plugins: Plugins) -> Environment:

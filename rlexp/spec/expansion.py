@@ -11,7 +11,8 @@ from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.registry.catalogue import KINDS, Kind, catalogue
-from rlexp.registry.plugins import Plugins, attach, local_module
+from rlexp.registry.plugins import Plugins
+from rlexp.spec import user_code
 from rlexp.spec.building import Refusal, blaming, make_env, make_features
 from rlexp.spec.entries import Entry
 from rlexp.spec.layers import Layer
@@ -67,10 +68,19 @@ class Expansion:
             if choice := getattr(draft, kind):
                 given = {"name": Node(choice.settings["name"], choice.where)} | choice.nodes
                 nodes |= {f"{kind}.{key}": node for key, node in given.items()}
-        entry = draft.entry(self._plugins_for(draft.env), self.to_run)
+        plugins = self._plugins_for(draft.env)
+        entry = self._tried(draft, plugins)
+        if copy := user_code.own_copy(entry.config):
+            entry = self._tried(draft, replace(plugins, copy=copy))
         with blaming("", draft.options):
             ends = _score_range(draft.options.settings["score_range"], entry)
         return replace(entry, score_range=ends, nodes=nodes, reread=self._reread)
+
+    def _tried(self, draft: Draft, plugins: Plugins) -> Entry:
+        chosen = {kind: choice for kind in KINDS if (choice := getattr(draft, kind))}
+        with user_code.plugins_used(plugins, **chosen).active():
+            entry = draft.entry(plugins, self.to_run)
+            return replace(entry, config=user_code.with_inputs(entry.config, self.to_run))
 
     def _reread(self, nodes: Keys) -> Entry:
         """The entry that has one value for each of these dotted keys."""
@@ -189,16 +199,10 @@ class Expansion:
         return replace(first, runs=max(twin.runs for twin in twins), label=label or None)
 
     def _plugins_for(self, env: Choice) -> Plugins:
-        """The module of `module:Id`, if it is a local file, travels as a plugin does."""
-        module, colon, _ = env.settings.get("id", "").partition(":")
-        if not colon or module == "rlexp.gym" or not (path := local_module(module, self.folder)):
-            return self.plugins
         try:
-            plugins = tuple(dict.fromkeys([*self.plugins, attach(path)]))
-            catalogue(plugins)
+            return user_code.for_task(self.plugins, env.settings)
         except InputError as error:
             raise Refusal(f"{env.where}: env: {error}") from None
-        return plugins
 
     @contextmanager
     def _collecting(self) -> Iterator[None]:

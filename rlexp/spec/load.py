@@ -1,6 +1,8 @@
 """Reading a spec: all of its errors are reported at once, and nothing is written."""
 
+import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,8 @@ import yaml
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
-from rlexp.envs.code_identity import edition
-from rlexp.registry.catalogue import catalogue
-from rlexp.registry.plugins import Plugins, find_plugin
+from rlexp.registry.catalogue import catalogue, defined_here
+from rlexp.registry.plugins import Plugins
 from rlexp.spec import spelling
 from rlexp.spec.bundled import find_spec
 from rlexp.spec.entries import Spec
@@ -33,7 +34,6 @@ def load_spec(
     """A spec that is only to be solved needs no agent, step size or budget. Only one that is to
     be tuned may have ranges without `num`.
     """
-    edition.cache_clear()
     errors: list[str] = []
     if isinstance(source, Mapping):
         path, content, root = Path("experiment"), None, from_python(source, "spec")
@@ -48,8 +48,16 @@ def load_spec(
     top = override_layer(overrides, errors)
     keys = {spelling.word(key): node for key, node in (root.value | top.value).items()}
     heading = _heading(keys, root.where, path.parent, errors)
-    plugins = _plugins(heading["plugins"], keys.get("plugins", root).where, path.parent)
-    entries = Expansion(root, path.parent, plugins, errors, to_run).entries(keys.get("cases"), top)
+    where = keys.get("plugins", root).where
+    for home in _homes(heading["plugins"], path.parent):
+        faults: list[str] = []
+        entries = []
+        if plugins := _plugins(heading["plugins"], where, path.parent, home, faults):
+            expansion = Expansion(root, path.parent, plugins, faults, to_run)
+            entries = expansion.entries(keys.get("cases"), top)
+        if not any("FileNotFoundError" in fault for fault in faults):
+            break
+    errors += faults
     errors += [
         f"{span.where}: {key}: the range has no `num`; add one, or search it with `rlexp tune`"
         for entry in entries
@@ -81,12 +89,22 @@ def _heading(keys: Keys, where: str, folder: Path, errors: list[str]) -> Setting
     return choices[0].settings if choices else {"plugins": []}
 
 
-def _plugins(names: list[str], where: str, folder: Path) -> Plugins:
+def _homes(plugins: list[str], folder: Path) -> list[Path]:
+    """The working folders to try for the user's code, until it finds its files in one."""
+    beside_plugins = ((folder / name).parent for name in plugins if os.path.isfile(folder / name))
+    return [*dict.fromkeys(home.resolve() for home in (folder, Path(), *beside_plugins))]
+
+
+def _plugins(
+    names: list[str], where: str, folder: Path, home: Path, errors: list[str]
+) -> Plugins | None:
     try:
-        plugins = tuple(find_plugin(name, folder) for name in names)
+        plugins = Plugins.named(names, folder)
+        plugins = replace(plugins, folder=home.as_posix(), definitions=defined_here())
         catalogue(plugins)
     except InputError as error:
-        raise InputError(f"{where}: plugins: {error}") from None
+        errors.append(f"{where}: plugins: {error}")
+        return None
     return plugins
 
 

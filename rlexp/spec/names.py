@@ -155,6 +155,7 @@ class LayerReader:
             advice = spelling.suggestion(node.value, parts)
             if not advice.endswith("?"):
                 advice += "; your own must be in a file that `plugins` lists"
+                advice += ", or in your script"
             self.misname(kind, node, f"{unknown}; {advice}")
             return None
         return {"name": replace(node, value=name)}

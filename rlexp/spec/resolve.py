@@ -14,16 +14,16 @@ from rlexp.core.parts import Settings
 from rlexp.engine.footprint import run_bytes
 from rlexp.engine.start import columns_of
 from rlexp.envs.base import Environment
-from rlexp.envs.code_identity import source_digest
 from rlexp.features.base import Features
 from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import PLAIN_SGD, Config
 from rlexp.registry.plugins import Plugins
 from rlexp.spec import defaults, spelling
-from rlexp.spec.building import blaming, make_env, make_features, plugins_used
+from rlexp.spec.building import blaming, make_env, make_features
 from rlexp.spec.entries import Entry
 from rlexp.spec.sweeps import Choice
+from rlexp.spec.user_code import plugins_used, task_code
 
 MOST_LOOKED_AHEAD = 100  # steps
 
@@ -70,7 +70,9 @@ class Draft:
         )
 
     def _config(self, plugins: Plugins, to_run: bool) -> Config:
-        env, features = make_env(self.env, plugins), make_features(self.features, self.env, plugins)
+        env = make_env(self.env, plugins)
+        code = task_code(env, self.env.settings, plugins_used(plugins, env=self.env))
+        features = make_features(self.features, self.env, plugins)
         plugins = plugins_used(
             plugins,
             env=self.env,
@@ -113,7 +115,7 @@ class Draft:
             optimizer=None if self.optimizer.settings == PLAIN_SGD else self.optimizer.settings,
             plays_out=(every_episode and budget.unit == "steps" and to_run) or None,
             plugins=plugins,
-            code=_outside_code(env),
+            code=code,
         )
 
     def _spellings(self) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -131,10 +133,6 @@ class Draft:
                 written[prefix + key] = spelling.tidy(node.text) if is_number else ""
             swept += sorted(prefix + key for key in part.swept)
         return written, tuple(swept)
-
-
-def _outside_code(env: Environment) -> str | None:
-    return env.code if env.name in catalogue()["env"] else source_digest(type(env))
 
 
 def _prediction_settings(agent: Settings, env: Environment, features: Features) -> Settings:

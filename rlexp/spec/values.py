@@ -9,7 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from rlexp.core.arrays import Floats
 from rlexp.core.parts import Attachment, Param
-from rlexp.registry.plugins import attach
+from rlexp.registry.importing import attach
 from rlexp.spec import spelling
 from rlexp.spec.ranges import range_values
 from rlexp.spec.spelling import Variables

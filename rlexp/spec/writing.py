@@ -26,7 +26,7 @@ def spec_of(entries: Sequence[Entry], name: str, description: str) -> Node:
     so that it works from any folder.
     """
     heading = {"name": Node(name, ""), "description": Node(description, "")}
-    paths = dict.fromkeys(plugin.path for entry in entries for plugin in entry.config.plugins)
+    paths = dict.fromkeys(s.path for entry in entries for _, s in entry.config.plugins.listed)
     heading["plugins"] = branch([Node(path, "") for path in paths], "")
     first, *_ = cases = [_case(entry) for entry in entries]
     shared = {

@@ -157,7 +157,7 @@ def test_a_plugin_that_prints_or_exits(spec, tmp_path, capsys):
     for workers in (1, 2):
         with pytest.raises(rlexp.RunError, match="SystemExit"):
             rlexp.run(spec, out=tmp_path / "out", workers=workers)
-    assert capsys.readouterr() == ("", "hello\n")
+    assert capsys.readouterr() == ("", "hello\nhello\n")
     edit(tmp_path / "haar.py", "print('hello')", "raise SystemExit(0)")
     with pytest.raises(rlexp.InputError, match=r"haar\.py, line \d+: SystemExit"):
         rlexp.check(spec)

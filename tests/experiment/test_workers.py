@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import rlexp
+from rlexp.experiment.dispatch import Dispatch
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "plugins"
 CORRIDOR = """
@@ -77,36 +78,68 @@ def test_any_executor(project, tmp_path):
     assert run_files(tmp_path) == run_files(project / "one")
 
 
-def test_dask_with_a_worker_killed_midway(project, tmp_path, cli):
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
     distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    scratch = str(tmp_path_factory.mktemp("dask"))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": scratch}
     with (
         distributed.LocalCluster(
             n_workers=2, threads_per_worker=1, silence_logs=50, **options
         ) as cluster,
         distributed.Client(cluster) as client,
     ):
-        cli("run", project / "spec.yaml", "--out", "calm", "--scheduler", cluster.scheduler_address)
-        killed = []
+        yield client
 
-        def kill_a_busy_worker():
-            for _ in range(20_000):
-                for nanny in cluster.workers.values():
-                    if cluster.scheduler.workers[nanny.worker_address].processing:
-                        time.sleep(0.02)
-                        killed.append(psutil.Process(nanny.pid))
-                        killed[0].kill()
-                        return
-                time.sleep(0.002)
 
-        killer = threading.Thread(target=kill_a_busy_worker)
-        killer.start()
-        rlexp.run(project / "spec.yaml", out=tmp_path / "stormy", scheduler=client)
-        killer.join()
+def test_dask_with_a_worker_killed_midway(project, tmp_path, cli, client):
+    cluster, killed = client.cluster, []
+    cli("run", project / "spec.yaml", "--out", "calm", "--scheduler", cluster.scheduler_address)
+
+    def kill_a_busy_worker():
+        for _ in range(20_000):
+            for nanny in cluster.workers.values():
+                if cluster.scheduler.workers[nanny.worker_address].processing:
+                    time.sleep(0.02)
+                    killed.append(psutil.Process(nanny.pid))
+                    killed[0].kill()
+                    return
+            time.sleep(0.002)
+
+    killer = threading.Thread(target=kill_a_busy_worker)
+    killer.start()
+    rlexp.run(project / "spec.yaml", out=tmp_path / "stormy", scheduler=client)
+    killer.join()
     assert len(killed) == 1
     assert (
         run_files(tmp_path / "calm") == run_files(tmp_path / "stormy") == run_files(project / "one")
     )
+
+
+def test_dask_runs_a_task_that_a_notebook_defined(client, tmp_path):
+    exec(CORRIDOR.replace("Corridor-v0", "Hallway-v0"), {"__name__": "a_notebook"})
+    spec = {"env": "Hallway-v0", "agent": {"name": "sarsa", "alpha": 0.1}, "episodes": 3, "runs": 2}
+    rlexp.run(spec, out=tmp_path / "dask", scheduler=client)
+    rlexp.run(spec, out=tmp_path / "here", workers=1)
+    assert run_files(tmp_path / "dask") == run_files(tmp_path / "here") != {}
+
+
+def test_ctrl_c_stops_a_batch_on_dask(client, tmp_path, monkeypatch):
+    def busy():
+        return any(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+    def interrupt(dispatch):
+        if busy():
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Dispatch, "report", interrupt)
+    spec = {"env": "mountain_car", "agent": {"name": "sarsa", "alpha": 0.01}, "episodes": 500_000}
+    with pytest.raises(KeyboardInterrupt):
+        rlexp.run(spec | {"runs": 1}, out=tmp_path, scheduler=client)
+    deadline = time.monotonic() + 30
+    while busy():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def test_an_unreachable_scheduler(cli, tmp_path):

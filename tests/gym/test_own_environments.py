@@ -1,16 +1,14 @@
 """A user's Gymnasium environment beside the spec: as a package, edited, and misbehaving."""
 
 import importlib
-import os
 import sys
-import time
 from functools import partial
 
 import gymnasium
 import pytest
 from gymnasium.envs.toy_text import FrozenLakeEnv
 
-import rlexp.envs.code_identity
+import rlexp
 
 TASK = """
 import gymnasium, numpy as np
@@ -96,8 +94,6 @@ def test_old_code_in_memory_never_runs_under_an_edited_files_name(tmp_path, monk
     monkeypatch.syspath_prepend(tmp_path)
     for reward, module_is_read, earned in ((1, True, 3), (2, False, 3), (2, True, 6)):
         (tmp_path / "edited_task.py").write_text(TASK.format(seen=0.5, reward=reward))
-        now = time.time()
-        os.utime(tmp_path / "edited_task.py", (now, now))  # the file system's clock is coarser
         if module_is_read:
             sys.modules.pop("edited_task", None)
             with monkeypatch.context() as patch:
