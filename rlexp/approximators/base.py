@@ -66,6 +66,13 @@ class Approximator(PerLane):
         """The value [L] of one action in each lane, and its gradient."""
         raise NotImplementedError
 
+    def gradient(self, x: Array, amounts: Floats) -> Direction:
+        """Σ amount × ∇output over all outputs: the chain rule for a function of them, such as ln π.
+
+        `amounts` is [A, L].
+        """
+        raise NotImplementedError
+
     # A minibatch of states in each lane.
 
     def inputs(self, observation: Array, x: Array | None = None) -> Array:

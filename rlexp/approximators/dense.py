@@ -51,6 +51,9 @@ class DenseLinear(Approximator):
         )
         return gradient.dot(self.w), gradient
 
+    def gradient(self, x: Floats, amounts: Floats) -> Direction:
+        return DenseGradient((amounts.T[..., None] * x[:, None]).reshape(len(x), -1))
+
     def forward(self, inputs: Array, w: Floats | None = None) -> Forward:
         x = self.features_of(inputs).reshape(len(inputs), -1, self.features.size)
         return DenseForward(x, self.w if w is None else w)
@@ -82,6 +85,9 @@ class SharedLinear(Approximator):
     def at(self, x: Floats, action: Ints) -> tuple[Floats, Gradient]:
         gradient = DenseGradient(x[self.lane, action])
         return gradient.dot(self.w), gradient
+
+    def gradient(self, x: Floats, amounts: Floats) -> Direction:
+        return DenseGradient((amounts.T.copy()[:, None] @ x)[:, 0])
 
     def forward(self, inputs: Array, w: Floats | None = None) -> Forward:
         x = self.features_of(inputs).reshape(len(inputs), -1, self.outputs, self.features.size)

@@ -72,16 +72,24 @@ class Network(Approximator):
     def at(self, x: Floats, action: Ints) -> tuple[Floats, DenseGradient]:
         output = action if self.outputs > 1 else np.zeros_like(action)
         *inputs, values = signals_of(self.features, self.layers, x[:, None])
+        gradient = self._backward(inputs, np.eye(self.outputs, dtype=x.dtype)[output, None])
+        return values[self.lane, 0, output].astype(float), gradient
+
+    def gradient(self, x: Floats, amounts: Floats) -> Direction:
+        inputs = signals_of(self.features, self.layers, x[:, None])[:-1]
+        return self._backward(inputs, amounts.T.astype(x.dtype, "C")[:, None])
+
+    def _backward(self, inputs: list[Floats], back: Floats) -> DenseGradient:
+        """From each layer's input, and the slope [L, 1, A] in each output."""
         gradient = np.empty_like(self.w)
         by_layer = split(self.features, self.outputs, gradient)
-        back = np.eye(self.outputs, dtype=x.dtype)[output, None]  # the value's slope in each unit
         for depth in reversed(range(len(inputs))):
             np.multiply(inputs[depth].mT, back, out=by_layer[depth][:, :-1])
             by_layer[depth][:, -1:] = back
             if depth:
                 back = back @ self.layers[depth][:, :-1].mT
                 back *= slope(self.features, inputs[depth])
-        return values[self.lane, 0, output].astype(float), DenseGradient(gradient)
+        return DenseGradient(gradient)
 
     def inputs(self, observation: Array, x: Array | None = None) -> Array:
         if self.features.space.grid:  # one-hot vectors would fill a buffer
