@@ -30,6 +30,14 @@ TRACES: dict[str, type[traces.Accumulating]] = {
 LONGEST_OVER_MEAN = 15  # lengths are about exponential, so one episode in three million is longer
 
 
+def check_episodes_end(learner: str, problem: Problem) -> None:
+    if not problem.env.episodic and not problem.time_limit:
+        raise InputError(
+            f"{learner} waits for the end of an episode, and this task never ends; "
+            "set `max_episode_steps` to divide it into episodes"
+        )
+
+
 class Traced(ValueBased):
     """Applies the TD error to the last state or, with `lambda`, along an eligibility trace."""
 
@@ -103,17 +111,13 @@ class MonteCarloAgent(ValueBased):
         return self.rule_class(self.values, self.optimizer, self.discount, *episodes)
 
     def learn(self, transition: Transition) -> None:
-        transition.next_observation = self.rule.recall(transition.next_observation)
+        transition.next_observation = self.rule.episodes.recall(transition.next_observation)
         super().learn(transition)
 
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:
         super().check(settings, problem)
-        if not problem.env.episodic and not problem.time_limit:
-            raise InputError(
-                "Monte Carlo waits for the end of an episode, and this task never ends; "
-                "set `max_episode_steps` to divide it into episodes"
-            )
+        check_episodes_end("Monte Carlo", problem)
 
     @classmethod
     def memory(cls, settings: Settings, problem: Problem) -> float:

@@ -86,9 +86,13 @@ class ValueBased(Agent):
         weights = settings["init_weights"]
         if weights is not None and settings["init"]:
             raise InputError("give either `init` or `init_weights`, not both", "init_weights")
-        if weights is not None and len(weights) != problem.weight_count:
-            needed = f"these features need {problem.weight_count}"
-            raise InputError(f"has {len(weights)} weights, but {needed}", "init_weights")
+        check_first_weights(weights, problem)
+
+
+def check_first_weights(weights: list[float] | None, problem: Problem) -> None:
+    if weights is not None and len(weights) != problem.weight_count:
+        needed = f"these features need {problem.weight_count}"
+        raise InputError(f"has {len(weights)} weights, but {needed}", "init_weights")
 
 
 def first_weights(problem: Problem, init: Floats, given: list[float] | None, keys: Array) -> Floats:

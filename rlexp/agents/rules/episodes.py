@@ -1,4 +1,4 @@
-"""What Monte Carlo remembers of the episode in each lane."""
+"""What Monte Carlo methods remember of the episode in each lane."""
 
 from functools import cached_property
 
@@ -6,8 +6,11 @@ import numpy as np
 
 from rlexp.agents.rules.base import Step
 from rlexp.approximators.base import Approximator
-from rlexp.core.arrays import ONE, Array, Floats, Ints
+from rlexp.core.arrays import NO_LANES, ONE, Array, Floats, Ints
 from rlexp.core.lanes import PerLane, drop_derived
+from rlexp.core.spaces import Space
+
+RETURN = -1  # the last number of a step's record: its reward, until the episode ends
 
 
 class Records(PerLane):
@@ -54,6 +57,65 @@ class Records(PerLane):
         self.room = self.table.shape[1] - longest - 1
 
 
+class Episodes(PerLane):
+    """A lane records its episode, then idles while it goes over one of its steps in each tick.
+
+    A step's record is the observation, `columns` numbers of the learner's own, and the return.
+    """
+
+    lanes_last = ("past",)
+
+    def __init__(self, space: Space, columns: int, gamma: Floats, time_limit: int | None) -> None:
+        lanes, self.gamma = len(gamma), gamma
+        self.dimensions = 1 if space.grid else space.dimensions
+        self.records = Records(lanes, self.dimensions + columns + 1, time_limit)
+        self.alpha = np.zeros(lanes)  # as it was at the episode's end, and 0 until then
+        self.latest_alpha = np.zeros(lanes)
+        self.t = np.zeros(lanes, np.intp)
+        self.replaying = np.zeros(lanes, bool)
+        self.past = self.records.read(self.t)  # the record of step t
+
+    def recall(self, observation: Array) -> Array:
+        """A lane that replays looks at Sₜ again, so that one pass encodes both kinds of lane."""
+        self.past = self.records.read(self.t)
+        state = self.past[: self.dimensions].astype(observation.dtype, copy=False)
+        return np.where(self.replaying, state, observation)
+
+    def new_record(self, observation: Array, reward: Floats | float) -> Floats:
+        """For the learner to fill in and `append`."""
+        record = np.empty((self.records.columns, len(self.t)))
+        record[: self.dimensions], record[RETURN] = observation, reward
+        return record
+
+    def append(self, record: Floats, idle: Ints, alpha: Floats) -> None:
+        self.records.append(record, idle)
+        self.latest_alpha = alpha
+
+    def finish(self, ended: Ints) -> tuple[Ints, Ints]:
+        """End a tick, as `Agent.finish_episodes` does."""
+        self.t += self.replaying
+        if len(ended):
+            rewards = self.column(ended, RETURN, 0.0)
+            returns = discounted_sums(rewards, self.gamma[ended])
+            self.records.table[ended, : rewards.shape[1], RETURN] = returns
+            self.replaying[ended], self.alpha[ended] = True, self.latest_alpha[ended]
+        (idle,) = self.replaying.nonzero()
+        if not len(idle):
+            return NO_LANES, NO_LANES
+        (finished,) = (self.replaying & (self.t == self.records.length)).nonzero()
+        if len(finished):
+            for state in (self.replaying, self.alpha, self.t, self.records.length):
+                state[finished] = 0
+        return finished, idle
+
+    def column(self, lanes: Ints, column: int, padding: float) -> Floats:
+        """One number of each step [lanes, steps], with `padding` after the shorter episodes."""
+        length = self.records.length[lanes, None]
+        steps = int(length.max())
+        within = np.arange(steps) < length
+        return np.where(within, self.records.table[lanes, :steps, column], padding)
+
+
 class FirstVisits(PerLane):
     """Each state, or state and action, is stamped with the episode that last saw it."""
 
@@ -72,3 +134,14 @@ class FirstVisits(PerLane):
 
     def forget(self, lanes: Ints) -> None:
         self.episode[lanes] += 1
+
+
+def discounted_sums(rewards: Floats, gamma: Floats) -> Floats:
+    """Gₜ = Rₜ + γ Gₜ₊₁ along each row."""
+    if gamma[0] == 1:  # and so is every other lane's
+        return rewards[:, ::-1].cumsum(1)[:, ::-1]
+    G, gamma, reach = rewards.copy(), gamma[:, None], 1
+    while reach < G.shape[1]:  # each pass doubles the reach of every sum
+        G[:, :-reach] += gamma * G[:, reach:]
+        gamma, reach = gamma * gamma, 2 * reach
+    return G

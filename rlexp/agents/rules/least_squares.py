@@ -100,7 +100,7 @@ class BatchMonteCarlo(MonteCarlo):
 
     def record(self, step: Step) -> None:
         super().record(step)
-        self.x_last[~self.replaying] = 0.0
+        self.x_last[~self.episodes.replaying] = 0.0
         if len(step.truncated):
             _, gradient = self.values.at(step.x_next, step.action)
             self.x_last[step.truncated] = self.system.vector(gradient, np.ones(len(step.alpha)))[
@@ -109,8 +109,9 @@ class BatchMonteCarlo(MonteCarlo):
 
     def fit(self, gradient: Gradient, error: Floats, weight: Floats | None) -> None:
         x = self.system.vector(gradient, np.ones(len(error)))
-        counted = self.replaying * (1.0 if weight is None else weight)
-        reach = self.gamma ** (self.records.length - self.replayed) * self.replaying
+        episodes = self.episodes
+        counted = episodes.replaying * (1.0 if weight is None else weight)
+        reach = self.gamma ** (episodes.records.length - episodes.t) * episodes.replaying
         self.system.add(counted[:, None] * x, x - reach[:, None] * self.x_last, error)
 
     def solved(self, lanes: Ints) -> dict[str, Array]:
