@@ -91,6 +91,10 @@ def _mended(path: Path, stored: Any) -> dict[str, Any]:
 
 
 def _merged(spare: Any, stored: Any) -> Any:
+    if spare == stored:
+        return stored
+    if isinstance(spare, list) and isinstance(stored, list) and len(spare) == len(stored):
+        return [*map(_merged, spare, stored)]
     if not (isinstance(spare, dict) and isinstance(stored, dict)):
         return stored
     return spare | {key: _merged(spare.get(key), value) for key, value in stored.items()}

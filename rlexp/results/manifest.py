@@ -50,7 +50,7 @@ class Manifest:
         """The run's info, if its CSV still has the numbers that it was written with."""
         content = read_csv(self.folder, self.config, run)
         for info in self._candidates(record, run, content) if content else ():
-            if record.metric in info.scores and (original := as_written(content, info)):
+            if record.metric in info.scores and (original := as_written(content, record, info)):
                 return info._replace(edited=original != content)
         return None
 

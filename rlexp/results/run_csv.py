@@ -3,7 +3,6 @@
 import csv
 import io
 import zlib
-from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,6 @@ from rlexp.results.records import Record
 from rlexp.results.run_files import DAMAGE, RunInfo, format_csv, read_file
 from rlexp.results.scores import scores
 
-UNSCORED = ("episode", "step", "iteration", "end")
-FORMAT_1_SCORED = ("steps", "return", "reward", "average_reward", "rmsve", "rms", "rmspbe")
 RUNAWAY_NORM = 1000  # tells a run that stopped by diverging from a file that was cut short
 
 
@@ -27,7 +24,7 @@ def read_csv(folder: Path, config: str, run: int) -> bytes:
     return content.replace(b"\r\n", b"\n") if b"\r" in content else content
 
 
-def as_written(content: bytes, info: RunInfo) -> bytes | None:
+def as_written(content: bytes, record: Record, info: RunInfo) -> bytes | None:
     """The CSV that the run wrote, or None if any of its numbers has changed.
 
     Quotes, the spelling of numbers and added columns make no difference.
@@ -35,7 +32,7 @@ def as_written(content: bytes, info: RunInfo) -> bytes | None:
     if zlib.crc32(content) == info.crc32:
         return content
     try:
-        content = format_csv(_columns(content, info.scores))
+        content = format_csv(_columns(content, record))
     except (*DAMAGE, IndexError, csv.Error):
         return None
     return content if zlib.crc32(content) == info.crc32 else None
@@ -44,9 +41,8 @@ def as_written(content: bytes, info: RunInfo) -> bytes | None:
 def info_from_csv(content: bytes, record: Record) -> RunInfo | None:
     """For a run that has nothing but its CSV. None unless that reaches the end of the run."""
     number, unit = record.budget
-    scored = {*FORMAT_1_SCORED, "weight_norm", record.metric}
     try:
-        columns = _columns(content, scored)
+        columns = _columns(content, record)
         if "end" in columns:
             ends = columns["end"].tolist()
             diverged, truncated = ends[-1] == "diverged", ends.count("truncated")
@@ -55,7 +51,10 @@ def info_from_csv(content: bytes, record: Record) -> RunInfo | None:
                 "episodes": ends.count("terminated") + truncated,
             }
         else:
-            reached, norm = int(next(iter(columns.values()))[-1]), columns["weight_norm"][-1]
+            reached, norm = (
+                int(columns[record.columns[0].name][-1]),
+                columns.get("weight_norm", [0])[-1],
+            )
             diverged = not norm < (RUNAWAY_NORM if reached < number else np.inf)
             counts, truncated = {"steps": 0, "episodes": 0, unit: reached}, 0
         if not diverged and counts[unit] < number:
@@ -66,14 +65,12 @@ def info_from_csv(content: bytes, record: Record) -> RunInfo | None:
     return RunInfo(crc32, diverged, counts["steps"], counts["episodes"], truncated, 0.0, found)
 
 
-def _columns(content: bytes, scored: Collection[str]) -> dict[str, Array]:
-    """The columns that rlexp wrote."""
+def _columns(content: bytes, record: Record) -> dict[str, Array]:
+    """The columns that rlexp wrote, in its order."""
     text = io.StringIO(content.decode("utf-8-sig", "replace"), newline="")
     header, *rows = filter(any, csv.reader(text))
-    columns: dict[str, Array] = {}
-    for place, name in enumerate(header):
-        if name == "end":
-            columns[name] = np.array([row[place] for row in rows])
-        elif name in scored or name in UNSCORED:
-            columns[name] = np.array([row[place] or "nan" for row in rows], float)
-    return columns
+    places = {column.name: header.index(column.name) for column in record.columns}
+    return {
+        name: np.array([row[place] or "nan" for row in rows], str if name == "end" else float)
+        for name, place in places.items()
+    }

@@ -128,8 +128,8 @@ class Stored:
 
     def csv(self, record: Record, run: int) -> bytes:
         """A finished run's CSV, as it was written."""
-        folder = self.folder_of(record)
-        if content := as_written(read_csv(folder, record.config, run), self.run_infos(record)[run]):
+        folder, info = self.folder_of(record), self.run_infos(record)[run]
+        if content := as_written(read_csv(folder, record.config, run), record, info):
             return content
         path = run_path(folder, record.config, run, "csv")
         raise InputError(f"{path} has changed since the results were opened; load them again")

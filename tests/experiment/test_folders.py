@@ -43,6 +43,7 @@ def run(out, monkeypatch):
     def run(agent=(), **keys):
         computed.clear()
         spec = SPEC | keys | {"agent": SPEC["agent"] | dict(agent)}
+        spec = {key: value for key, value in spec.items() if value is not None}
         return rlexp.run(spec, out=out, workers=1), len(computed)
 
     return run
@@ -219,13 +220,21 @@ def test_without_weights_all_else_is_as_before_and_a_run_restores_them(run, out)
     assert run_files(out) == whole
 
 
-def test_an_annotated_run_is_read_named_and_left_alone(run, out):
-    curves = run()[0].curves
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {},
+        {"episodes": None, "steps": 90},
+        {"env": "random_walk", "agent": {"name": "td", "alpha": 0.1}},
+    ],
+)
+def test_an_annotated_run_is_read_named_and_left_alone(run, out, spec):
+    curves = run(**spec)[0].curves
     path = next(out.glob("*/run_0001.csv"))
     frame = pd.read_csv(path, dtype={"return": float})
     frame.assign(remark='odd, "very"\nodd').to_csv(path, encoding="utf-8-sig")
     annotated = path.read_bytes()
-    results, computed = run()
+    results, computed = run(**spec)
     assert (computed, path.read_bytes()) == (0, annotated)
     assert str(path) in results.notes[0]
     pd.testing.assert_frame_equal(results.curves, curves)
