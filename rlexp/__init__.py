@@ -6,10 +6,14 @@
 The names here are imported on first use, so that the command line starts quickly.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+# MKL then rounds alike at every address. It reads this when NumPy is imported.
+os.environ.setdefault("MKL_CBWR", "AUTO")
 
 _HOMES = {
     "api.running": ("run", "sweep", "tune", "load", "check"),
@@ -19,6 +23,7 @@ _HOMES = {
     "core.errors": ("InputError", "RunError"),
     "core.parts": ("param", "register"),
     "core.arrays": ("Floats",),
+    "core.products": ("vecdot",),
     "core.spaces": ("Space",),
     "envs.base": ("Environment",),
     "envs.finite": ("FiniteTask",),
@@ -73,6 +78,7 @@ __all__ = [
     "solve",
     "sweep",
     "tune",
+    "vecdot",
 ]
 
 if TYPE_CHECKING:
@@ -94,6 +100,7 @@ if TYPE_CHECKING:
     from rlexp.core.columns import Column
     from rlexp.core.errors import InputError, RunError
     from rlexp.core.parts import param, register
+    from rlexp.core.products import vecdot
     from rlexp.core.spaces import Space
     from rlexp.envs.base import Environment
     from rlexp.envs.finite import FiniteTask

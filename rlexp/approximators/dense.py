@@ -12,6 +12,7 @@ import numpy as np
 from rlexp.approximators.base import Approximator, Forward
 from rlexp.approximators.directions import DenseGradient, Direction, Gradient, MinibatchGradient
 from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.products import vecdot
 
 if TYPE_CHECKING:
     from rlexp.features.base import Features
@@ -26,7 +27,7 @@ class StackedGradient(Gradient):
 
     def dot(self, vector: Floats) -> Floats:
         blocks = vector.reshape(-1, self.x.shape[1])
-        product: Floats = np.vecdot(self.x, blocks.take(self.block, 0))
+        product: Floats = vecdot(self.x, blocks.take(self.block, 0))
         return product
 
     def add_to(self, vector: Floats, scale: Floats) -> None:
@@ -40,7 +41,7 @@ class DenseLinear(Approximator):
     """Each action has its own block of weights."""
 
     def of(self, x: Floats) -> Floats:
-        values: Floats = np.vecdot(self.w.reshape(len(x), self.outputs, -1), x[:, None])
+        values: Floats = vecdot(self.w.reshape(len(x), self.outputs, -1), x[:, None])
         return values.T.copy()
 
     def at(self, x: Floats, action: Ints) -> tuple[Floats, Gradient]:
@@ -79,7 +80,7 @@ class SharedLinear(Approximator):
     """The actions share the weights, and each has its own features: x is [L, A, F]."""
 
     def of(self, x: Floats) -> Floats:
-        values: Floats = np.vecdot(x, self.w[:, None])
+        values: Floats = vecdot(x, self.w[:, None])
         return values.T.copy()
 
     def at(self, x: Floats, action: Ints) -> tuple[Floats, Gradient]:
@@ -95,14 +96,14 @@ class SharedLinear(Approximator):
 
     @classmethod
     def tabulate(cls, features: "Features", outputs: int, weights: Floats, x: Floats) -> Floats:
-        values: Floats = np.vecdot(x.swapaxes(0, 1), weights[:, None, None])
+        values: Floats = vecdot(x.swapaxes(0, 1), weights[:, None, None])
         return values
 
 
 class SharedForward(Forward):
     def __init__(self, x: Floats, w: Floats) -> None:
         self.x = x  # [L, A, B, F]
-        self.values = np.vecdot(x, w[:, None, None])
+        self.values = vecdot(x, w[:, None, None])
 
     def backward(self, errors: Floats) -> Direction:
         lanes, size = len(errors), self.x.shape[-1]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlexp.core.arrays import Floats
+from rlexp.core.products import vecdot
 
 
 class Direction:
@@ -71,7 +72,7 @@ class DenseGradient(Gradient):
     entries: Floats  # [L, D]
 
     def dot(self, vector: Floats) -> Floats:
-        product: Floats = np.vecdot(self.entries, vector)
+        product: Floats = vecdot(self.entries, vector)
         return product
 
     def add_to(self, vector: Floats, scale: Floats) -> None:

@@ -13,6 +13,7 @@ from rlexp.approximators.base import Approximator, Forward
 from rlexp.approximators.dense import DenseForward
 from rlexp.approximators.directions import DenseGradient, Direction, MinibatchGradient
 from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.products import matmul
 from rlexp.core.randomness import keys_for, uniform
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def signals_of(mlp: "MLP", layers: list[Floats], x: Floats) -> list[Floats]:
     """The input of every layer and, last, the values, each as [L, states, units]."""
     signals = [x]
     for layer in layers:
-        signal = signals[-1] @ layer[:, :-1]
+        signal = matmul(signals[-1], layer[:, :-1])
         signal += layer[:, -1:]
         if layer is not layers[-1]:
             activate(mlp, signal)

@@ -8,6 +8,7 @@ from rlexp.approximators.directions import Direction, Scaled
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.lanes import PerLane
 from rlexp.core.parts import Part, param, register
+from rlexp.core.products import vecdot
 
 FLUSH_EVERY = 100  # updates
 MARGIN = 1e13  # over the smallest normal number: more than a moment decays between two flushes
@@ -60,7 +61,7 @@ class Optimizer(Part, PerLane):
 
     def clipped(self, g: Floats) -> Floats:
         if self.clip is not None:
-            g *= np.minimum(self.clip / np.sqrt(np.vecdot(g, g))[:, None], 1)
+            g *= np.minimum(self.clip / np.sqrt(vecdot(g, g))[:, None], 1)
         return g
 
     def _flush(self, lanes: Ints) -> None:
