@@ -9,6 +9,7 @@ from functools import cache
 from rlexp.cli.signals import StopSignals
 from rlexp.cli.streams import check_output, protect_streams
 from rlexp.core.errors import InputError, RlexpError
+from rlexp.experiment.cores import THREAD_VARIABLES
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -32,7 +33,8 @@ def main() -> None:
 
 
 def _run_command() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads slow NumPy's import
+    for name in THREAD_VARIABLES:
+        os.environ.setdefault(name, "1")
     gc.set_threshold(50_000)  # imports make many objects and little garbage
     protect_streams()
     warnings.showwarning = _show_warning

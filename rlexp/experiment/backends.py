@@ -15,7 +15,7 @@ from typing import Any
 
 from rlexp.core.errors import RunError
 from rlexp.experiment import late_inputs
-from rlexp.experiment.cores import pool_size
+from rlexp.experiment.cores import THREAD_VARIABLES, pool_size
 from rlexp.experiment.failures import JobFailed, WrongVersions, reported
 from rlexp.experiment.planning import Job
 from rlexp.experiment.work import Finished, work_here
@@ -77,7 +77,7 @@ class LocalBackend(Backend):
         )
 
     def submit(self, job: Job, slot: int) -> Future[Any]:
-        with _main_module_hidden(), _signals_held():
+        with _main_module_hidden(), _signals_held(), _one_thread_each():
             return self.pool.submit(_work, job, self.folder, slot)
 
     def close(self) -> None:
@@ -179,3 +179,15 @@ def _main_module_hidden() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """A spawned worker inherits these, and reads them when it imports NumPy."""
+    added = [name for name in THREAD_VARIABLES if name not in os.environ]
+    os.environ.update(dict.fromkeys(added, "1"))
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]

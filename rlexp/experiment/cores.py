@@ -9,6 +9,8 @@ from pathlib import Path
 CGROUP = Path("/sys/fs/cgroup")
 QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # v2, then v1
 MOST_ON_WINDOWS = 61  # that `ProcessPoolExecutor` can wait for
+# OpenBLAS's threads slow NumPy's import, and those of Apple's Accelerate cannot be limited later.
+THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def usable_cores() -> int:

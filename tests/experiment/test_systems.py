@@ -2,15 +2,20 @@
 
 import errno
 import io
+import multiprocessing
 import os
+import platform
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from rlexp.cli import streams
 from rlexp.experiment import cores
+from rlexp.experiment.backends import LocalBackend
+from rlexp.results.folder import Folder
 
 SPEC = "{env: random_walk, agent: {name: td, alpha: 0.1}, episodes: 2, runs: 2, cases: CASES}"
 
@@ -71,8 +76,33 @@ def test_a_containers_quota_limits_the_workers(tmp_path, monkeypatch, files, exp
 
 
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
-    for platform, expected in (("win32", [61, 61, 8]), ("linux", [128, 100, 8])):
+    for system, expected in (("win32", [61, 61, 8]), ("linux", [128, 100, 8])):
         with monkeypatch.context() as patch:
-            patch.setattr(sys, "platform", platform)
+            patch.setattr(sys, "platform", system)
             workers = [cores.pool_size(wanted) for wanted in (128, 100, 8)]
         assert workers == expected
+
+
+def test_spawned_workers_get_one_thread_and_leave_our_environment_alone(tmp_path, monkeypatch):
+    monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
+    monkeypatch.setattr(multiprocessing, "get_start_method", lambda allow_none=False: "spawn")
+    with closing(LocalBackend(Folder(tmp_path), lambda: None, 1)) as backend:
+        backend.submit(None, 0).exception()  # starts the worker
+        assert backend.pool.submit(os.getenv, "VECLIB_MAXIMUM_THREADS").result() == "1"
+    assert "VECLIB_MAXIMUM_THREADS" not in os.environ
+
+
+ODD_SIZES = """
+cases:
+  - {env: mountain_car, features: {name: fourier, order: 4}, agent: {name: sarsa, lambda: 0.5}}
+  - {env: random_walk, features: {name: polynomial, order: 8}, agent: {name: tdc}}
+  - {env: random_walk, features: {name: mlp, layers: [9, 9]}, agent: {name: td}}
+agent: {alpha: 0.001}
+steps: 100
+"""
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="an x86 kernel")
+def test_lanes_agree_where_a_dot_product_depends_on_its_address(tmp_path, cli):
+    (tmp_path / "s.yaml").write_text(ODD_SIZES)
+    cli("check", "s.yaml", env=os.environ | {"OPENBLAS_CORETYPE": "Prescott"})
