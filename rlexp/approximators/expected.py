@@ -33,15 +33,15 @@ class ExpectedGradient(Gradient):
 class ExpectedLinear(Approximator):
     def __init__(self, sampled: Approximator, weighting: Floats) -> None:
         super().__init__(sampled.features, 1, sampled.weights(sampled.lane))
-        self.gradient = partial(ExpectedGradient, weighting=weighting)
+        self.gradient_at = partial(ExpectedGradient, weighting=weighting)
 
     def __call__(self, observation: Array) -> Floats:
         values: Floats = self.w @ self.features.matrix(observation).T
         return values
 
     def of(self, x: Floats) -> Floats:
-        return self.gradient(x).dot(self.w)[None]
+        return self.gradient_at(x).dot(self.w)[None]
 
     def at(self, x: Floats, action: Ints) -> tuple[Floats, ExpectedGradient]:
-        gradient = self.gradient(x)
+        gradient = self.gradient_at(x)
         return gradient.dot(self.w), gradient
