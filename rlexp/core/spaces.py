@@ -24,6 +24,7 @@ class Space:
     bounds: Floats
     grid: tuple[int, ...] = ()
     walled: bool = False  # whether the dynamics keep every observation within the bounds
+    whole: bool = False  # whether a box's points are all whole numbers
 
     @classmethod
     def box(cls, bounds: Mapping[str, Sequence[float]], walled: bool = False) -> Self:

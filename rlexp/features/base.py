@@ -9,11 +9,13 @@ from rlexp.approximators.base import Approximator
 from rlexp.approximators.dense import DenseLinear
 from rlexp.approximators.sparse import SparseLinear
 from rlexp.core import limits
-from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Part, param
 from rlexp.core.randomness import fixed_uniform
 from rlexp.core.spaces import Space
+
+ROUNDING = 1e-6
 
 
 class Features(Part):
@@ -27,6 +29,7 @@ class Features(Part):
     linear = True  # whether those values are linear in their weights
     binary = False
     by_action = False  # whether each action has its own features, and all share the weights
+    clips = False  # whether a point outside `box` is taken for the nearest one inside
     precision: str = "float64"
 
     def __init__(self, space: Space, **settings: Any) -> None:
@@ -98,7 +101,7 @@ class Features(Part):
         """Observations from all over the space."""
         if self.space.grid:
             return np.arange(self.space.states)[None]
-        low, high = self.box.T[..., None]
+        low, high = _finite(self.box).T[..., None]
         points: Floats = low + (high - low) * fixed_uniform("spread", self.space.dimensions, count)
         return points
 
@@ -106,6 +109,20 @@ class Features(Part):
     def box(self) -> Floats:
         """The bounds [N, 2] that these features cover."""
         return self.space.bounds
+
+    def outside(self, points: Floats) -> Bools:
+        """Which coordinates [N, L] lie outside `box`, by more than float32's rounding."""
+        low, high = self._edges
+        beyond: Bools = (points < low) | (points > high)
+        return beyond
+
+    @cached_property
+    def _edges(self) -> tuple[Floats, ...]:
+        return tuple((self.box + ROUNDING * abs(self.box) * [-1, 1]).T[..., None])
+
+    def notes(self) -> list[str]:
+        """What a user of these features should be told."""
+        return []
 
 
 class SparseFeatures(Features):
@@ -149,12 +166,16 @@ class Bounded(Features):
     bounds: list[tuple[float, float]] | None = param(
         None, "One [low, high] for each dimension; default: the task's own"
     )
+    clips = True
+    needs_bounds = (
+        True  # if not, an unbounded dimension is scaled as if by [-1, 1], and not clipped
+    )
     extent: Floats | float = 1.0  # one number, or one for each dimension [N, 1]
 
     def __init__(self, space: Space, **settings: Any) -> None:
-        self._box = _checked_bounds(settings.get("bounds"), space)
+        self._box = _checked_bounds(settings.get("bounds"), space, self.needs_bounds)
         self._may_stray = not space.walled or settings.get("bounds") is not None
-        self._repeated: tuple[Floats, ...] = (np.empty(0),) * 3
+        self._repeated: tuple[Floats, ...] = (np.empty(0),) * 4
         super().__init__(space, **settings)
 
     @cached_property
@@ -163,27 +184,42 @@ class Bounded(Features):
 
     def unit(self, points: Floats) -> Floats:
         """Each dimension scaled to [0, `extent`]. Points outside the bounds land on the edge."""
-        low, high, span = self._repeated
+        low, high, origin, span = self._repeated
         if low.shape != points.shape:  # broadcasting would cost more than the arithmetic
-            low, high = self._box.T[..., None].repeat(points.shape[1], 2)
-            low, high, span = self._repeated = low, high, (high - low) / self.extent
+            ends = np.hstack([self._box, _finite(self._box)]).T
+            low, high, origin, end = ends[..., None].repeat(points.shape[1], 2)
+            low, high, origin, span = self._repeated = (
+                low,
+                high,
+                origin,
+                (end - origin) / self.extent,
+            )
         if self._may_stray:
             points = np.minimum(np.maximum(points, low), high)
-        u: Floats = points - low
+        u: Floats = points - origin
         u /= span
         return u
 
 
-def _checked_bounds(given: list[tuple[float, float]] | None, space: Space) -> Floats:
+def _finite(box: Floats) -> Floats:
+    """With [-1, 1] for each dimension that lacks a bound."""
+    return np.where(np.isfinite(box).all(1, keepdims=True), box, [-1.0, 1.0])
+
+
+def _checked_bounds(given: list[tuple[float, float]] | None, space: Space, needed: bool) -> Floats:
     if given is None:
         low, high = space.bounds.T
-        unbounded = ", ".join(map(str, np.flatnonzero(np.isinf(low) | np.isinf(high))))
-        if unbounded:
+        (unbounded,) = (np.isinf(low) | np.isinf(high)).nonzero()
+        if needed and len(unbounded):
+            some = ", ".join(map(str, unbounded[:10])) + ", ..." * (len(unbounded) > 10)
             raise InputError(
-                f"the task has no bounds on dimensions {unbounded} (counting from 0); give the "
-                f"features `bounds`: one [low, high] for each of the {space.dimensions} dimensions"
+                f"the task has no bounds on dimensions {some} (counting from 0); give the features "
+                f"`bounds`: one [low, high] for each of the {space.dimensions} dimensions, or use "
+                "`linear` or `mlp`, which need none"
             )
-        return np.array([low, np.where(high > low, high, low + 1)]).T
+        box = np.array([low, np.where(high > low, high, low + 1)]).T
+        box[unbounded] = -np.inf, np.inf
+        return box
     if len(given) != space.dimensions:
         wanted = f"{space.dimensions}: {', '.join(space.names[:10])}"
         raise InputError(f"has {len(given)} dimensions, but the task has {wanted}", "bounds")

@@ -1,4 +1,4 @@
-"""Dense bases: each feature is a product of one factor from each dimension."""
+"""Dense bases: the state itself, and products of one factor from each of its dimensions."""
 
 from functools import cached_property, reduce
 
@@ -6,7 +6,27 @@ import numpy as np
 
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.parts import param, register
-from rlexp.features.base import Bounded
+from rlexp.features.base import Bounded, Features
+
+
+@register("linear")
+class Linear(Features):
+    """The observation itself, and a constant. It needs no bounds, and is not scaled.
+
+    A discrete state gives its coordinates, such as its row and column.
+    """
+
+    def setup(self) -> None:
+        self.size = self.space.dimensions + 1
+
+    def encode(self, points: Floats) -> Floats:
+        x = np.ones((points.shape[1], self.size))
+        x[:, :-1] = points.T
+        return x
+
+    @cached_property
+    def unit_weights(self) -> Floats:
+        return np.eye(1, self.size, self.size - 1).ravel()
 
 
 def products(factors: Array) -> Array:

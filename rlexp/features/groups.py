@@ -1,5 +1,7 @@
 """Features that put each state in exactly one group."""
 
+import math
+
 import numpy as np
 
 from rlexp.core.arrays import Floats, Ints
@@ -10,15 +12,19 @@ from rlexp.features.base import Bounded, SparseFeatures
 
 @register("tabular")
 class Tabular(SparseFeatures):
-    """One feature for each state of a discrete task."""
+    """One feature for each state of a discrete task, or each vector of bounded whole numbers."""
 
     def setup(self) -> None:
-        if not self.space.grid:
+        space = self.space
+        if not (space.grid or (space.whole and np.isfinite(space.bounds).all())):
             raise InputError("tabular features need a discrete task; try aggregation or tiles")
-        self.size = self.space.states
+        self.shape = space.grid or tuple(int(high - low) + 1 for low, high in space.bounds)
+        self.size, self.clips = math.prod(self.shape), not space.grid
 
     def encode(self, points: Floats) -> Ints:
-        return self.space.state_at(points)[None]
+        cell = points if self.space.grid else points - self.space.bounds[:, :1]
+        index = np.ravel_multi_index(tuple(cell.astype(np.intp)), self.shape, "clip")
+        return np.array(index, ndmin=2)
 
 
 @register("constant")

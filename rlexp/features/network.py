@@ -17,6 +17,7 @@ class MLP(Bounded):
     """A fully connected network for each run, with one linear output for each action.
 
     It sees a continuous state scaled to [-1, 1], and a discrete one as a one-hot vector.
+    Unbounded dimensions go in as they are.
     """
 
     layers: list[int] = param([32], "Units in each hidden layer", min_length=1, max_length=20)
@@ -28,6 +29,7 @@ class MLP(Bounded):
 
     approximator = Network
     linear = False
+    needs_bounds = False
 
     def setup(self) -> None:
         if min(self.layers) < 1:

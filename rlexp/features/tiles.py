@@ -37,11 +37,12 @@ class Tiles(Bounded, SparseFeatures):
             limit = f"{limits.TABLE_ENTRIES:,}"
             raise InputError(f"tiles x tilings^2, summed over dimensions, may be at most {limit}")
         self.active = self.tilings
-        self.size = self.hash_size or self.tilings * math.prod(side + 1 for side in self.sides)
+        self.count = self.tilings * math.prod(side + 1 for side in self.sides)
+        self.size = self.hash_size or self.count
         if self.size > limits.WEIGHTS:
             raise InputError(
-                f"these are more tiles than the limit of {limits.WEIGHTS:,}; use fewer, or hash "
-                "them into fewer features with `hash_size`"
+                f"these are more tiles than the limit of {limits.WEIGHTS:,}; use fewer, hash "
+                "them into fewer features with `hash_size`, or use `linear` or `mlp`"
             )
         self.extent = np.array(self.sides, float)[:, None] * self.tilings
 
@@ -53,6 +54,16 @@ class Tiles(Bounded, SparseFeatures):
             shares += table.take(strides.dot(cell), 0, None, "clip")
         indices: Ints = shares.T.astype(np.intp, order="C")
         return indices % self.size if self.hash_size else indices
+
+    def notes(self) -> list[str]:
+        if not self.hash_size:
+            return []
+        count = min(self.count, 10**15)
+        colliding = 1 - (1 - 1 / self.size) ** (count - 1)  # with at least one of the others
+        return [
+            f"{'Over ' * (count < self.count)}{count:,} tiles are hashed into {self.size:,} "
+            f"features, so about {colliding:.1%} of them collide. That matters if both are visited."
+        ]
 
     @cached_property
     def tables(self) -> list[tuple[Ints, Array]]:
