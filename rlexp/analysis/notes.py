@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from rlexp.analysis.summary import Summary, summarize
-from rlexp.envs.gymnasium.task import NATIVE_TWINS
 from rlexp.results.folder import Folder
 from rlexp.results.records import Record, naming_keys
 from rlexp.results.run_files import LIBRARIES
@@ -159,6 +158,18 @@ def _greedy_truncated(stored: Stored, summary: Summary) -> Finding | None:
     return None
 
 
+def _clipped(stored: Stored, summary: Summary) -> Finding | None:
+    run_infos = stored.run_infos(summary.record).values()
+    if clipped := sum(info.clipped * info.steps for info in run_infos):
+        percent = 100 * clipped / sum(info.steps for info in run_infos)
+        return (
+            "{:g}% of its observations lay outside the features' bounds, and were clipped; wider "
+            "`bounds` would tell them apart.",
+            round(percent, 1) or float(f"{percent:.1g}"),
+        )
+    return None
+
+
 def _unscored(stored: Stored, summary: Summary) -> Finding | None:
     metric, run_infos = summary.record.metric, stored.run_infos(summary.record).values()
     unscored = [info for info in run_infos if np.isnan(info.scores[metric][0])]
@@ -197,6 +208,7 @@ CHECKS: list[Check] = [
     _too_large_for_tiles,
     _truncated,
     _greedy_truncated,
+    _clipped,
     _unscored,
     _growing,
 ]
@@ -209,5 +221,3 @@ def _about_the_task(record: Record) -> Iterator[str]:
         yield "Learning is off-policy: the target is {} and the behaviour {}.".format(*policies)
     if flat.get("agent.temperature") and "agent.epsilon" in record.written:
         yield "Where there is a temperature, softmax takes the place of epsilon."
-    if (twin := NATIVE_TWINS.get(flat["env.name"])) and not flat["env.from_table"]:
-        yield f"{flat['env.name']} has a native twin that runs many times faster: `env: {twin}`."

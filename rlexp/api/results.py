@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from rlexp.agents.base import WEIGHTS, Agent
 from rlexp.analysis.notes import notes, out_of_date
@@ -147,39 +146,41 @@ class Results:
         return arrays[WEIGHTS]
 
     def values(
-        self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
+        self, states: Any, config: ConfigName = None, run: int = 0, snapshot: Any = None
     ) -> Floats:
         """The learned values of states: rows of coordinates or, on a discrete task, also states'
-        numbers. Action values have one more axis, the last, for the action.
+        numbers, or a Gymnasium environment's own observations. Action values have one more axis,
+        the last, for the action.
         """
-        agent = self._agent(config, run, snapshot)
-        observation, shape = agent.problem.env.space.observations(states)
+        agent, observation, shape = self._asked(states, config, run, snapshot)
         values = agent.predict(observation)
         return values.T.reshape((*shape, len(values)) if agent.action_values else shape)
 
     def probabilities(
-        self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
+        self, states: Any, config: ConfigName = None, run: int = 0, snapshot: Any = None
     ) -> Floats:
         """Of each action, on the last axis, for an agent that learns a policy."""
-        agent = self._agent(config, run, snapshot)
-        observation, shape = agent.problem.env.space.observations(states)
+        agent, observation, shape = self._asked(states, config, run, snapshot)
         if (probabilities := agent.probabilities(observation)) is None:
             raise InputError(f"{agent.name} learns no probabilities of actions; try `policy`")
         return probabilities.T.reshape(*shape, -1)
 
     def policy(
-        self, states: ArrayLike, config: ConfigName = None, run: int = 0, snapshot: Any = None
+        self, states: Any, config: ConfigName = None, run: int = 0, snapshot: Any = None
     ) -> Array:
         """The greedy or likeliest action in each state; of equally good ones, the first."""
-        agent = self._agent(config, run, snapshot)
-        observation, shape = agent.problem.env.space.observations(states)
-        actions = agent.greedy(observation).T
+        agent, observation, shape = self._asked(states, config, run, snapshot)
+        actions = agent.problem.env.own_form(agent.greedy(observation))
         return actions.reshape((*shape, *actions.shape[1:]))
 
-    def _agent(self, config: ConfigName, run: int, snapshot: Any) -> Agent:
+    def _asked(
+        self, states: Any, config: ConfigName, run: int, snapshot: Any
+    ) -> tuple[Agent, Array, tuple[int, ...]]:
+        """The run's agent, the states as it sees them, and the shape that they were in."""
         record = self._record(config)
         arrays = self._learned(record, run, snapshot)
-        return build.learned_agent(from_record(self.stored.folder_of(record), record), run, arrays)
+        agent = build.learned_agent(from_record(self.stored.folder_of(record), record), run, arrays)
+        return agent, *agent.problem.env.observations(states, arrays)
 
     def _learned(self, record: Record, run: int, snapshot: Any) -> dict[str, Array]:
         arrays, taken = self.stored.arrays(record, run), record.settings["snapshots"]

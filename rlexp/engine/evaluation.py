@@ -55,8 +55,11 @@ class Trial(Batch):
         clock.keys = keys_for(clock.keys, "evaluation")
         learner = build.agent(configs, build.problem(self.config), clock)
         own = [*self.arrays, *self.arrays][: len(clock)]  # padding repeats the only lane
-        learner.load({name: np.array([arrays[name] for arrays in own]) for name in own[0]})
-        return Loop(self.config, Evaluated(learner))
+        stacked = {name: np.array([arrays[name] for arrays in own]) for name in own[0]}
+        learner.load(stacked)
+        loop = Loop(self.config, Evaluated(learner))
+        loop.simulator.hold(stacked)
+        return loop
 
 
 class EvaluatedBatch(Batch):

@@ -25,7 +25,7 @@ class Loop(PerLane):
     def __init__(self, config: Config, agent: Agent) -> None:
         self.clock, self.agent = agent.clock, agent
         self.time_limit = agent.problem.time_limit or NEVER
-        self.simulator = agent.problem.env.simulator(self.clock)
+        self.simulator = agent.problem.env.simulator(self.clock, agent.problem.time_limit)
         self.recorder = Recorder(config, agent, self.simulator)
         self.idle: Bools = np.full(len(self.clock), agent.idles)
         self.alarm = 0  # a tick

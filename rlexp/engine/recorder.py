@@ -8,6 +8,7 @@ from rlexp.agents.base import Agent
 from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.budget import Unit
 from rlexp.core.lanes import PerLane
+from rlexp.engine.clipping import Clipping
 from rlexp.engine.coverage import Coverage
 from rlexp.engine.divergence import Divergence, largest_of
 from rlexp.engine.logs import Arrays, log_for
@@ -26,13 +27,17 @@ class Recorder(PerLane):
     """
 
     def __init__(self, config: Config, agent: Agent, simulator: Simulator) -> None:
-        self.config, self.agent, self.clock = config, agent, agent.clock
+        self.config, self.agent, self.clock, self.simulator = config, agent, agent.clock, simulator
         problem, lanes = agent.problem, len(self.clock)
         self.lane = np.arange(lanes)
         self.readings = Readings(simulator, agent)
         self.log = log_for(problem)(config, agent, self.readings)
         self.divergence = Divergence(agent)
         self.coverage = Coverage(problem, self.clock) if config.visits else None
+        may_clip = (
+            problem.env.counts_clipping and problem.features.clips and not problem.env.space.grid
+        )
+        self.clipping = Clipping(problem.features, self.clock) if may_clip else None
         self.timetables = {unit: Timetable(config, unit) for unit in UNITS}
         self.due = {
             unit: np.where(self.clock.done, NEVER, table.after(self.clock.steps))
@@ -41,7 +46,8 @@ class Recorder(PerLane):
         moments = len(config.snapshots) + bool(config.plays_out)  # the last is the budget's end
         self.kept = {
             name: np.full((lanes, moments, *array.shape[1:]), np.nan, np.result_type(array, "f"))
-            for name, array in (agent.arrays(self.lane[:1]) if moments else {}).items()
+            for source in ((agent, simulator) if moments else ())
+            for name, array in source.arrays(self.lane[:1]).items()
         }
         self.playing_out = np.zeros(lanes, bool)
         self.truncations = np.zeros(lanes, np.intp)
@@ -54,7 +60,8 @@ class Recorder(PerLane):
     def watch(self) -> Callable[[Array, Floats | float, Ints], None] | None:
         """What must see every tick, if anything does."""
         unknown_rewards = self.agent.problem.env.largest_reward is None
-        return self._watch if unknown_rewards or self.coverage or self.readings.totals else None
+        counters = self.coverage or self.clipping or self.readings.totals
+        return self._watch if unknown_rewards or counters else None
 
     def _watch(self, observation: Array, reward: Floats | float, idle: Ints) -> None:
         self.divergence.note(reward)
@@ -62,6 +69,8 @@ class Recorder(PerLane):
             self.readings.add(idle)
         if self.coverage:
             self.coverage.note(observation, idle)
+        if self.clipping:
+            self.clipping.note(observation, idle)
 
     def record_due(self, unit: Unit, idle: Ints, finished: Ints) -> int:
         """See to the lanes that are due. Returns how many more of `unit` before one can be."""
@@ -114,7 +123,7 @@ class Recorder(PerLane):
         self.all_done = bool(self.clock.done.all())
 
     def _keep(self, place: int, lanes: Ints, arrays: Arrays) -> None:
-        for name, array in arrays.items():
+        for name, array in {**self.simulator.arrays(lanes), **arrays}.items():
             self.kept[name][lanes, place] = array
 
     def _record(self, lanes: Ints, at: Ints, arrays: Arrays, end: int) -> None:
@@ -143,16 +152,19 @@ class Recorder(PerLane):
             (self.clock.steps, self.clock.episodes, self.truncations),
             len(self.config.snapshots),
         )
-        largest = largest_of(arrays.values(), len(lanes))
+        simulated = self.simulator.arrays(lanes)
+        largest = largest_of((arrays[n] for n in arrays if n not in simulated), len(lanes))
         growths = np.nan_to_num(largest / self.divergence.sound_size(lanes)).tolist()
         for i, (lane, failed) in enumerate(zip(lanes.tolist(), diverged.tolist(), strict=True)):
-            own = {name: array[i] for name, array in arrays.items()}
+            own = {name: array[i] for name, array in {**simulated, **arrays}.items()}
             if snapshots:
                 own |= {
                     snapshots_of(n): kept[lane, :snapshots].copy() for n, kept in self.kept.items()
                 }
             if self.coverage:
                 own |= self.coverage.arrays(lane)
+            if self.clipping:
+                own |= self.clipping.arrays(lane)
             steps, episodes, truncated = (int(count[lane]) for count in counts)
             columns, place = self.log.reader(lane, failed), int(self.lane[lane])
             self.finished.append(

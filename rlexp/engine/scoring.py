@@ -23,6 +23,7 @@ class Scorer:
         assert problem.prediction is not None
         self.problem, self.task = problem, problem.prediction
         self.x = problem.features.of(self.task.truth.observation)
+        self.scores_all = self.task.scored.all()
         self.projected = _projected_error(self.task, problem.features)
 
     def __call__(self, weights: Floats) -> Floats:
@@ -38,12 +39,13 @@ class Scorer:
         )
         errors = values.reshape(len(w), -1) - truth.values.ravel()
         share = truth.distribution.ravel()
-        plain_errors = errors
+        plain_errors = errors if self.scores_all else errors.compress(self.task.scored, 1)
         if self.task.gamma is None:  # differential values are only defined up to an offset
-            plain_errors = errors - errors.mean(1, keepdims=True)
+            plain_errors = plain_errors - plain_errors.mean(1, keepdims=True)
             errors = errors - np.vecdot(errors, share)[:, None]
         rmsve = np.sqrt(np.vecdot(errors * errors, share))
-        return np.array([rmsve, norms(plain_errors) / len(share) ** 0.5, self._rmspbe(w), norms(w)])
+        rms = norms(plain_errors) / plain_errors.shape[1] ** 0.5
+        return np.array([rmsve, rms, self._rmspbe(w), norms(w)])
 
     def _rmspbe(self, w: Floats) -> Floats:
         if self.projected is None:

@@ -1,10 +1,12 @@
 """Which kind of batch runs a configuration, and which columns it writes."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from rlexp.core.arrays import Array
 from rlexp.core.columns import Column
+from rlexp.engine.alone import TogetherOrAlone
 from rlexp.engine.batch import Batch
 from rlexp.engine.evaluation import EvaluatedBatch
 from rlexp.engine.logs import log_for
@@ -20,7 +22,9 @@ def start_batch(
 ) -> BatchOfRuns:
     """From its beginning, or as it was `saved`. Rows that outgrow memory go to the file `spill`."""
     config = next(filter(None, lanes)).config
-    return (EvaluatedBatch if config.evaluate else Batch)(lanes, saved, spill)
+    start = partial(EvaluatedBatch if config.evaluate else Batch, saved=saved, spill=spill)
+    # Only an environment whose state rlexp does not hold can share it between lanes.
+    return start(lanes) if build.problem(config).env.resumable else TogetherOrAlone(lanes, start)
 
 
 def columns_of(config: Config) -> tuple[Column, ...]:

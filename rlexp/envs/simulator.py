@@ -1,5 +1,6 @@
 """Stepping every lane's environment, and starting new episodes in the lanes that are idle."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from rlexp.envs.base import Environment
 
 NO_DRAWS = np.zeros((0, 0))
+
+
+class MustRunAlone(Exception):
+    """The lanes' environments affect each other, so each run needs a batch of its own."""
 
 
 class Simulator(PerLane):
@@ -33,6 +38,13 @@ class Simulator(PerLane):
     def reading(self, column: str) -> Floats:
         """The value [L] of one of the environment's `columns` after the last step."""
         raise NotImplementedError
+
+    def arrays(self, lanes: Ints) -> dict[str, Array]:
+        """What it learns in a run, with a row for each lane. It is stored with the weights."""
+        return {}
+
+    def hold(self, arrays: Mapping[str, Array]) -> None:
+        """Before an evaluation's first step: take on these `arrays`, and learn no more."""
 
     def close(self) -> None:
         pass

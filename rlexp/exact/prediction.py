@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rlexp.core.arrays import Array, Floats
+from rlexp.core.arrays import Array, Bools, Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment, Policy
 from rlexp.envs.policies import as_table
@@ -61,6 +61,12 @@ class PredictionProblem:
         if self.action_values:
             return Truth(states, exact.action_values.T, exact.distribution * self.behavior(states))
         return Truth(states, exact.values[None], exact.distribution[None])
+
+    @cached_property
+    def scored(self) -> Bools:
+        """Which of the true values [A x S] count in the unweighted error."""
+        states = self.env.scored_states
+        return np.broadcast_to(True if states is None else states, self.truth.values.shape).ravel()
 
     @cached_property
     def mean_length(self) -> float:

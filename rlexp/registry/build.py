@@ -44,6 +44,7 @@ def environment(settings: Settings, plugins: Plugins) -> Environment:
 
     def build() -> Environment:
         env = part(**settings)
+        env.activate = plugins.active
         if part.name not in catalogue()["env"]:
             check_environment(env)
         return env

@@ -15,6 +15,7 @@ import numpy as np
 
 from rlexp import __version__
 from rlexp.core.arrays import Array
+from rlexp.engine.clipping import CLIPPED
 from rlexp.engine.runs import Run
 from rlexp.results.scores import Scores, scores
 
@@ -39,6 +40,7 @@ class RunInfo(NamedTuple):
     scores: Scores
     # The .npz holds the fields above as its `receipt`.
     greedy: Mapping[str, Sequence[float]] = {}
+    clipped: float = 0.0  # the share of observations outside the features' bounds
     npz_crc32: int | None = None
     versions: Versions = {}  # noqa: RUF012
     edited: bool = False  # whether the CSV has been saved again, with its numbers unchanged
@@ -80,7 +82,7 @@ def encode(config: str, number: int, run: Run, budget_in_steps: bool) -> RunFile
     (np.savez_compressed if _compresses(run.arrays) else np.savez)(packed, **arrays)
     npz = packed.getvalue()
     info = info._replace(
-        greedy=_greedy(run.arrays), npz_crc32=zlib.crc32(npz), versions=installed_versions()
+        **_summed_up(run.arrays), npz_crc32=zlib.crc32(npz), versions=installed_versions()
     )
     return RunFiles(config, number, info, csv, npz)
 
@@ -93,9 +95,11 @@ def _compresses(arrays: dict[str, Array]) -> bool:
     return bool(np.count_nonzero(numbers[1:] == numbers[:-1]) > len(numbers) / 2)
 
 
-def _greedy(arrays: Mapping[str, Array]) -> dict[str, list[float]]:
+def _summed_up(arrays: Mapping[str, Array]) -> dict[str, Any]:
+    """The fields of a `RunInfo` that are stored as arrays."""
     names = (name for name in arrays if name.startswith(GREEDY))
-    return {name.removeprefix(GREEDY): arrays[name].tolist() for name in names}
+    greedy = {name.removeprefix(GREEDY): arrays[name].tolist() for name in names}
+    return {"greedy": greedy, "clipped": float(arrays.get(CLIPPED, 0))}
 
 
 def format_csv(columns: dict[str, Array]) -> bytes:
@@ -129,7 +133,7 @@ def read_receipt(folder: Path, config: str, run: int) -> RunInfo | None:
             # The JSON follows the .npy header, which would take longer to parse than all the rest.
             receipt = arrays.zip.read("receipt.npy")
             stored = json.loads(receipt[receipt.index(b"\n", 10) :])
-            return RunInfo(**stored, greedy=_greedy(arrays), npz_crc32=zlib.crc32(npz))
+            return RunInfo(**stored, **_summed_up(arrays), npz_crc32=zlib.crc32(npz))
     except ZIP_DAMAGE:
         return None
 

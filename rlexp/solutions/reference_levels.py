@@ -53,8 +53,8 @@ def _errors(config: Config, metric: str) -> Iterator[tuple[str, float]]:
     if metric == "rmsve":
         yield from scored("best possible", fits.best)
     elif metric == "rms":
-        count = fits.task.truth.values.size
-        yield from scored("best possible", fits.best_under(np.full(count, 1 / count)))
+        counted = fits.task.scored
+        yield from scored("best possible", fits.best_under(counted / counted.sum()))
     if lookahead(config.agent)[0] * len(fits.start) > QUICK_BACKUPS:
         return
     limit = fits.limit(config)

@@ -76,6 +76,7 @@ def _questions(config: Config) -> Iterator[Question]:
 
 
 def _unsolvable(config: Config) -> Iterator[str]:
+    build.problem(config).env.check_true_values()  # which says why, if there is no table to use
     raise InputError(
         f"{config.env.get('id', config.env['name'])} cannot be solved: that needs a transition "
         "table, or deterministic dynamics in two bounded dimensions, as mountain_car has."

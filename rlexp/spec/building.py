@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rlexp.core.errors import InputError, describe
-from rlexp.envs.base import Environment
+from rlexp.envs.base import Environment, UnknownEnvironment
 from rlexp.features.base import Features
 from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.plugins import Plugins
 from rlexp.spec import spelling
+from rlexp.spec.bounds import bounds_notes
 from rlexp.spec.sweeps import Choice
 from rlexp.spec.user_code import plugins_used
-
-UNKNOWN_ID = ("NameNotFound", "Malformed environment ID")  # in Gymnasium's messages
 
 
 class Refusal(InputError):
@@ -42,9 +41,7 @@ def make_env(env: Choice, plugins: Plugins) -> Environment:
     with blaming("env", env):
         try:
             return build.environment(env.settings, plugins_used(plugins, env=env))
-        except InputError as error:
-            if not any(sign in str(error) for sign in UNKNOWN_ID):
-                raise
+        except UnknownEnvironment as error:
             advice = spelling.suggestion(env.settings["id"], catalogue(plugins)["env"])
             raise InputError(f"{error} Nor is it one of rlexp's own; {advice}") from None
 
@@ -56,4 +53,5 @@ def make_features(features: Choice, env: Choice, plugins: Plugins) -> Features:
         made = build.features(features.settings, task, used)
         if made.by_action and made.of_every_state.shape[1] != len(task.actions):
             raise InputError(f"each state needs {len(task.actions)} vectors", "action_rows")
+        bounds_notes(task, made)
         return made

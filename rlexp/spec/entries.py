@@ -22,6 +22,7 @@ class Entry:
     score_range: tuple[float, float] | None = None
     columns: tuple[Column, ...] = ()
     predicts: bool = False
+    notes: tuple[str, ...] = ()  # what its parts have to say for themselves
     nodes: Keys = field(default_factory=dict)  # each given key's value in the spec
     reread: Callable[[Keys], "Entry"] | None = field(default=None, repr=False)
 

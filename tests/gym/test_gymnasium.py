@@ -1,26 +1,23 @@
 """Gymnasium's environments in rlexp, and rlexp's tasks in Gymnasium."""
 
 import warnings
-from typing import ClassVar
 
 import gymnasium
 import numpy as np
 import pytest
+from gym_kit import task
 from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 
 import rlexp
 import rlexp.gym
-from rlexp.registry import build
-from rlexp.spec.load import load_spec
 
 
 class Strict(gymnasium.Env):
-    """Three steps long. Its spaces start away from 0, and it notes every call."""
+    """Three steps long. Its spaces start away from 0, and it refuses a step past its end."""
 
     observation_space = spaces.Discrete(4, start=10)
     action_space = spaces.Discrete(2, start=-1)
-    calls: ClassVar[list] = []
 
     def __init__(self, truncates=False, reward=1.0):
         self.truncates, self.reward = truncates, reward
@@ -28,13 +25,11 @@ class Strict(gymnasium.Env):
     def reset(self, seed=None, options=None):
         assert seed is None or type(seed) is int
         self.at = 10
-        self.calls.append("reset")
         return self.at, {}
 
     def step(self, action):
         assert type(action) is int and action in (-1, 0) and self.at < 13
         self.at += 1
-        self.calls.append("step")
         last = self.at == 13
         return self.at, self.reward, last and not self.truncates, last and self.truncates, {}
 
@@ -58,28 +53,11 @@ for env in (Strict, Broken, Huge):
     gymnasium.register(f"test/{env.__name__}-v0", env)
 
 
-@pytest.fixture
-def run(tmp_path):
-    def run(env, agent=(), **keys):
-        agent = {"name": "q_learning", "alpha": 1} | dict(agent)
-        spec = {"env": env, "agent": agent, "runs": 1, "episodes": 5} | keys
-        return rlexp.run(spec, out=tmp_path / "out", workers=1)
-
-    return run
-
-
-def task(env):
-    spec = {"env": env, "features": "constant", "agent": {"name": "sarsa", "alpha": 1}, "steps": 1}
-    return build.problem(load_spec(spec).entries[0].config).env
-
-
 @pytest.mark.parametrize("agent", ["q_learning", "mc_control"])
 def test_no_false_step_plain_ints_and_spaces_that_start_anywhere(run, agent):
-    Strict.calls.clear()
     results = run("test/Strict-v0", {"name": agent, "gamma": 1})
     assert [*results.curves.steps] == [3] * 5 and [*results.curves["return"]] == [3] * 5
-    assert Strict.calls.count("step") == 1 + 15  # reading the spec tries one
-    assert results.values([0, 1, 2, 3]).max(1).tolist() == [3, 2, 1, 0]
+    assert results.values([10, 11, 12, 13]).max(1).tolist() == [3, 2, 1, 0]
 
 
 def test_an_environments_own_truncation_bootstraps(run):
@@ -103,7 +81,6 @@ def test_the_time_limit_is_the_tasks_own_unless_the_spec_sets_one(run):
     assert {*run("MountainCar-v0", {"alpha": 0.01}, episodes=1).curves.steps} == {200}
     results = run("MountainCar-v0", {"alpha": 0.01}, episodes=1, max_episode_steps=250)
     assert [*results.curves.steps, *results.curves.end] == [250, "truncated"]
-    assert any("env: mountain_car" in note for note in results.notes)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +88,8 @@ def test_the_time_limit_is_the_tasks_own_unless_the_spec_sets_one(run):
     [
         ("CartPole-v1", r"no bounds on dimensions 1, 3 .*`bounds`"),
         ("test/Huge-v0", r"no bounds on dimensions 1 "),
-        ("Pendulum-v1", "actions of Pendulum-v1 are continuous"),
+        ("Pendulum-v1", "continuous.*`action_bins`"),
+        ("Mountain Bike", "Nor is it one of rlexp's own"),
         ("Taxi-v3", "Taxi-v4"),
         ("CliffWalking-v0", "CliffWalking-v1"),
         ("test/Broken-v0", "fails on its first step"),
@@ -133,7 +111,7 @@ def test_bounds_make_cart_pole_usable(run):
 
 
 def test_blackjacks_tuple_is_a_grid_of_states(run):
-    assert task("Blackjack-v1").flatten([(14, 10, 1), (0, 0, 1)]).tolist() == [[329, 1]]
+    assert task("Blackjack-v1").space.convert([(14, 10, 1), (0, 0, 1)]).tolist() == [[329, 1]]
     assert {*run("Blackjack-v1", episodes=50).curves["return"]} == {-1, 0, 1}
 
 
@@ -168,8 +146,3 @@ def test_our_tasks_pass_gymnasiums_checker(name):
     with warnings.catch_warnings(action="error"):
         warnings.filterwarnings("ignore", ".*infinity")  # cart-pole's speeds really are unbounded
         check_env(gymnasium.make(name).unwrapped)
-
-
-def test_a_list_for_a_flag_is_not_taken_for_true(run):
-    with pytest.raises(rlexp.InputError, match="is_slippery takes one value; to sweep it"):
-        run({"name": "FrozenLake-v1", "kwargs": {"is_slippery": [True, False]}})

@@ -1,0 +1,37 @@
+"""Running each run alone, from the moment that their environments are seen to interfere."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from rlexp.engine.runs import BatchOfRuns, Lane, Run, Saved
+from rlexp.envs.simulator import MustRunAlone
+
+
+class TogetherOrAlone:
+    """Runs that finished before then were not affected. The others start again."""
+
+    def __init__(
+        self, lanes: Sequence[Lane | None], start: Callable[[Sequence[Lane | None]], BatchOfRuns]
+    ) -> None:
+        self.lanes, self.start = list(lanes), start
+        self.waiting = {place: lane for place, lane in enumerate(lanes) if lane}
+        self.progress = 0.0
+
+    def blocks(self) -> Iterator[list[Run]]:
+        with suppress(MustRunAlone):
+            yield from self._play(list(self.waiting))
+        for place in list(self.waiting):
+            yield from self._play([place])
+
+    def save(self) -> Saved | None:
+        return None
+
+    def _play(self, places: list[int]) -> Iterator[list[Run]]:
+        before = len(self.lanes) - self.lanes.count(None) - len(self.waiting)
+        batch = self.start([self.waiting[place] for place in places])
+        for runs in batch.blocks():
+            self.progress = before + batch.progress
+            for run in runs:
+                run.lane = places[run.lane]
+                del self.waiting[run.lane]
+            yield runs
