@@ -221,3 +221,4 @@ def _about_the_task(record: Record) -> Iterator[str]:
         yield "Learning is off-policy: the target is {} and the behaviour {}.".format(*policies)
     if flat.get("agent.temperature") and "agent.epsilon" in record.written:
         yield "Where there is a temperature, softmax takes the place of epsilon."
+    yield from record.notes

@@ -35,6 +35,7 @@ class Record:
     columns: Sequence[Column] = ()  # of a run's CSV, in its order
     predicts: bool = False  # whether it learns the values of a given policy
     folder: str = ""  # in which the user's code ran
+    notes: Sequence[str] = ()  # about its environment and features
 
     def __post_init__(self) -> None:
         """Columns are stored as plain data, and format 1 did not store them."""
@@ -59,6 +60,7 @@ class Record:
             entry.columns,
             entry.predicts,
             config.plugins.folder if files else "",
+            notes=list(entry.notes),
         )
 
     def as_json(self) -> Settings:

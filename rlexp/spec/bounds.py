@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+import numpy as np
+
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.features.base import Features

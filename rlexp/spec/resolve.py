@@ -20,6 +20,7 @@ from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import PLAIN_SGD, Config
 from rlexp.registry.plugins import Plugins
 from rlexp.spec import defaults, spelling
+from rlexp.spec.bounds import bounds_notes
 from rlexp.spec.building import blaming, make_env, make_features
 from rlexp.spec.entries import Entry
 from rlexp.spec.sweeps import Choice
@@ -58,6 +59,7 @@ class Draft:
             if to_run:
                 _check_size(config, problem)
             metric = defaults.metric(options["metric"], columns, problem.env)
+        env, features = problem.env, problem.features
         return Entry(
             config,
             options["runs"],
@@ -67,6 +69,7 @@ class Draft:
             *self._spellings(),
             columns=columns,
             predicts=part.predicts,
+            notes=(*env.notes(), *features.notes(), *bounds_notes(env, features)),
         )
 
     def _config(self, plugins: Plugins, to_run: bool) -> Config:
@@ -183,8 +186,8 @@ def _check_size(config: Config, problem: Problem) -> None:
 
 def _longest_episode(problem: Problem, enough: int) -> int:
     """The most steps that an episode can take, or `enough` if it may take that many."""
-    enough, mdp = min(enough, problem.time_limit or enough), problem.env.mdp
-    if not mdp or enough > MOST_LOOKED_AHEAD:
+    enough = min(enough, problem.time_limit or enough)
+    if not 1 < enough <= MOST_LOOKED_AHEAD or not (mdp := problem.env.mdp):
         return enough
     reached = np.append(mdp.start > 0, False)
     for steps in range(1, enough):

@@ -81,6 +81,7 @@ def test_the_time_limit_is_the_tasks_own_unless_the_spec_sets_one(run):
     assert {*run("MountainCar-v0", {"alpha": 0.01}, episodes=1).curves.steps} == {200}
     results = run("MountainCar-v0", {"alpha": 0.01}, episodes=1, max_episode_steps=250)
     assert [*results.curves.steps, *results.curves.end] == [250, "truncated"]
+    assert any("env: mountain_car" in note for note in results.notes)
 
 
 @pytest.mark.parametrize(
