@@ -14,7 +14,8 @@ from rlexp.envs.base import Environment
 class DQN(QLearning):
     """Deep Q-network (Mnih et al. 2015): `q_learning` with replay and target weights.
 
-    Unless the spec says otherwise, it has an `mlp` of 64 and 64 units in float32, and `adam`.
+    Unless the spec says otherwise, it has `adam`, and an `mlp` of 64 and 64 units in float32
+    with an `init_scale` of 3.
     """
 
     gamma: Floats | None = preset(QLearning.gamma, 0.99)
@@ -25,7 +26,7 @@ class DQN(QLearning):
     target_every: int | None = preset(QLearning.target_every, 250)
 
     preferred: ClassVar[dict[str, Settings]] = {
-        "features": {"name": "mlp", "layers": [64, 64], "precision": "float32"},
+        "features": {"name": "mlp", "layers": [64, 64], "precision": "float32", "init_scale": 3},
         "optimizer": {"name": "adam"},
     }
 
