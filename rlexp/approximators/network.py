@@ -41,11 +41,9 @@ def activate(mlp: "MLP", signal: Floats) -> None:
 
 
 def slope(mlp: "MLP", activated: Floats) -> Array:
-    return (
-        activated > zeros((), activated.dtype)
-        if mlp.activation == "relu"
-        else 1 - activated * activated
-    )
+    if mlp.activation == "relu":
+        return activated > zeros((), activated.dtype)
+    return 1 - activated * activated
 
 
 def signals_of(mlp: "MLP", layers: list[Floats], x: Floats) -> list[Floats]:
@@ -120,8 +118,7 @@ class Network(Approximator):
         weights = 2 * uniform(keys_for(keys, "network")[:, None], counter) - 1
         *hidden, last = split(features, outputs, weights)
         for layer in hidden:
-            one_hot = features.space.grid and layer is hidden[0]
-            scale = features.init_scale * np.sqrt(6 / (1 if one_hot else layer.shape[1] - 1))
+            scale = features.init_scale * np.sqrt(6 / (layer.shape[1] - 1))
             layer[:, :-1] *= scale
             layer[:, -1] *= scale / 2
         last[:] = 0

@@ -64,6 +64,10 @@ class Part:
             if isinstance(declared := getattr(cls, attribute, None), Param)
         }
 
+    def resolved(self) -> Settings:
+        """Settings that are known only once the part is built, and belong to its identity."""
+        return {}
+
     @classmethod
     def identity(cls, settings: Settings) -> Settings:
         """The settings that tell this part's runs from others."""

@@ -11,7 +11,7 @@ from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.clock import Clock
 from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
-from rlexp.core.parts import Part, Settings
+from rlexp.core.parts import Part
 from rlexp.core.randomness import fixed_uniform
 from rlexp.core.spaces import Space
 from rlexp.envs.mdp import MDP
@@ -69,10 +69,6 @@ class Environment(Part):
     def action_space(self) -> Space:
         """Discrete actions are numbers [L], and those of a box are points [M, L]."""
         return Space.discrete({"action": len(self.actions)})
-
-    def resolved(self) -> Settings:
-        """Settings that `setup` made more exact than the spec gave them."""
-        return {}
 
     def simulator(self, clock: Clock, time_limit: int | None) -> Simulator:
         """The engine enforces the time limit; it is given for wrappers that depend on it."""

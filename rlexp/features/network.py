@@ -8,7 +8,7 @@ import numpy as np
 from rlexp.approximators.network import Network
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
-from rlexp.core.parts import param, register
+from rlexp.core.parts import Settings, param, register
 from rlexp.features.base import Bounded
 
 
@@ -35,6 +35,9 @@ class MLP(Bounded):
         if min(self.layers) < 1:
             raise InputError("every layer needs at least one unit", "layers")
         self.size = self.space.states or self.space.dimensions
+
+    def resolved(self) -> Settings:
+        return {"revision": 1} if self.space.grid else {}  # of the first weights on one-hot inputs
 
     def shapes(self, outputs: int) -> list[tuple[int, int]]:
         """The inputs and outputs of each layer."""

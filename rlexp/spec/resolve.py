@@ -106,7 +106,7 @@ class Draft:
         every_episode = env.episodic and not predicts
         return Config(
             env=self.env.settings | env.resolved(),
-            features=self.features.settings,
+            features=self.features.settings | features.resolved(),
             agent=agent,
             budget=budget,
             seed=options["seed"],

@@ -1,0 +1,18 @@
+description: >-
+  Can Expected Sarsa with replay land a spacecraft? This is the capstone of Coursera's Reinforcement
+  Learning Specialization, and it needs Box2D (pip install box2d pygame-ce). Look for the return
+  passing 100 within 300 episodes.
+env: LunarLander-v3
+features: {name: mlp, layers: [256], precision: float32}
+optimizer: adam
+agent:
+  name: expected_sarsa
+  alpha: 0.001
+  temperature: 0.001
+  buffer: 50000
+  batch_size: 8
+  warmup: 8
+  updates: 4
+  target_every: 1
+runs: 6
+episodes: 300
