@@ -66,6 +66,10 @@ SECTIONS = {
         "sarsa_chatter": "curves",
         "convergence_table": "curves",
     },
+    "Off-policy prediction": {
+        "collision": "sensitivity",
+        "walk_adagrad": "sensitivity",
+    },
     "Average reward": {
         "two_loops": "curves",
         "two_loops_values": "values",

@@ -10,6 +10,7 @@ from pathlib import Path
 from rlexp.agents.rules import (
     differential,
     gradient_td,
+    gradient_traces,
     least_squares,
     minibatch,
     monte_carlo,
@@ -89,6 +90,7 @@ def rules():
         monte_carlo,
         traces,
         gradient_td,
+        gradient_traces,
         differential,
         least_squares,
         minibatch,

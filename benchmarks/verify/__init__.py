@@ -5,12 +5,19 @@ for check in checks_of("mc_sarsa"):
         print(row.what, row.published, row.found)
 """
 
-from benchmarks.verify import average_reward, mountain_car, off_policy, random_walks, tasks
+from benchmarks.verify import (
+    average_reward,
+    mountain_car,
+    off_policy,
+    off_policy_studies,
+    random_walks,
+    tasks,
+)
 from benchmarks.verify.checks import Check
 
 CHECKS = [
     check
-    for topic in (mountain_car, random_walks, off_policy, average_reward, tasks)
+    for topic in (mountain_car, random_walks, off_policy, off_policy_studies, average_reward, tasks)
     for check in vars(topic).values()
     if isinstance(check, Check)
 ]

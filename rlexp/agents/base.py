@@ -164,7 +164,8 @@ class Agent(Part, PerLane):
 
         By default there is one output for each action, and every value starts at 0.
         """
-        features, outputs = self.problem.features, outputs or self.problem.outputs
+        features = self.problem.features.for_runs(self.clock.run_keys)
+        outputs = outputs or self.problem.outputs
         if first is None:
             keys = self.clock.keys if name == WEIGHTS else keys_for(self.clock.keys, name)
             zero = np.zeros(len(keys))

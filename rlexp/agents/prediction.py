@@ -9,17 +9,15 @@ from rlexp.agents.base import WEIGHTS, Transition
 from rlexp.agents.families import (
     LAMBDA,
     AverageRewarded,
-    GradientTDAgent,
     MonteCarloAgent,
     MultiStep,
 )
 from rlexp.agents.problem import Problem
 from rlexp.agents.replay import Replaying
-from rlexp.agents.rules import gradient_td, least_squares
+from rlexp.agents.rules import least_squares
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.minibatch import MinibatchTD
-from rlexp.agents.rules.one_step import ExpectedEmphatic, OracleSGD
-from rlexp.agents.rules.traces import Emphatic
+from rlexp.agents.rules.one_step import OracleSGD
 from rlexp.agents.settings import Discounted, StepSized
 from rlexp.agents.value_based import ValueBased
 from rlexp.approximators.expected import ExpectedLinear
@@ -32,7 +30,7 @@ from rlexp.core.randomness import sample
 from rlexp.envs.base import Environment
 from rlexp.exact.prediction import PredictionProblem
 
-Table = dict[Literal["table"], list[list[float]]]
+Table = dict[Literal["name", "table"], str | list[list[float]]]
 EXPECTED = param(False, "Make the expected update over all states in place of each sampled one")
 MOST_SOLVED = 1024  # features of a least-squares learner
 
@@ -41,7 +39,7 @@ class Following(ValueBased):
     """Follows the behaviour policy, and corrects for the difference by importance sampling."""
 
     policy: str | Table | None = param(
-        None, "The target: uniform, a policy that the task names, or {table: [[...]]}"
+        None, "The target: uniform, a policy that the task names, or {name: ..., table: [[...]]}"
     )
     behavior: str | Table | None = param(None, "The policy that is followed; default: `policy`")
     expected: bool = False
@@ -124,6 +122,8 @@ class Following(ValueBased):
         if not (one_step and linear and problem.env.mdp):
             needs = "a finite task, linear state values, n 1 and lambda 0"
             raise InputError(f"expected updates need {needs}", "expected")
+        if problem.features.per_run:
+            raise InputError("expected updates need the same features in every run", "expected")
         size = problem.features.size
         if max(problem.env.space.states, size) * size > limits.TABLE_ENTRIES:
             raise InputError(
@@ -190,53 +190,6 @@ class DifferentialTD(AverageRewarded, StepSized, Following):
     """Differential TD(0): the values of a task that never ends, relative to its average reward."""
 
     fixed_point = "td"
-
-
-class GradientCorrected(GradientTDAgent, Prediction):
-    expected: bool = EXPECTED
-    fixed_point = "td_solved"
-
-
-@register("gtd2")
-class GTD2(GradientCorrected):
-    """GTD2: descends the projected Bellman error, so it is stable off-policy."""
-
-    def make_rule(self) -> Rule:
-        return gradient_td.GTD2(self.values, self.optimizer, self.second_weights())
-
-
-@register("tdc")
-class TDC(GradientCorrected):
-    """TD with gradient correction: TD(0) and a term that makes it stable off-policy."""
-
-    def make_rule(self) -> Rule:
-        return gradient_td.TDC(self.values, self.optimizer, self.second_weights())
-
-
-@register("tdrc")
-class TDRC(GradientCorrected):
-    """TD with regularized corrections: TDC with a penalty on its second weights."""
-
-    penalty: Floats = param(1.0, "The strength of the penalty; 0 gives TDC", ge=0)
-
-    def make_rule(self) -> Rule:
-        return gradient_td.TDRC(self.values, self.optimizer, self.second_weights(), self.penalty)
-
-
-@register("etd")
-class EmphaticTD(Prediction):
-    """Emphatic TD: reweights updates toward the states that the target policy leads to."""
-
-    lambda_: Floats = LAMBDA
-    expected: bool = EXPECTED
-    takes_optimizer = True
-    fixed_point = "emphatic"
-
-    def make_rule(self) -> Rule:
-        if self.expected:
-            return ExpectedEmphatic(self.values, self.optimizer, self.prediction.evaluation)
-        z = self.trace_of(self.values)
-        return Emphatic(self.values, self.optimizer, z, self.discount, self.lambda_)
 
 
 class LeastSquares(Discounted, Following):

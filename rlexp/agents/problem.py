@@ -1,6 +1,6 @@
 """Everything that the lanes of a batch have in common."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.budget import Count
@@ -26,6 +26,10 @@ class Problem:
     @property
     def weight_count(self) -> int:
         return self.features.weight_count(self.outputs)
+
+    def of_run(self, key: Array) -> "Problem":
+        """With the features that the run with this key [1] has."""
+        return replace(self, features=self.features.for_runs(key))
 
     def tabulate(self, weights: Floats, observation: Array) -> Floats:
         """The values [runs, A, S] of observations [N, S] under each row of weights."""

@@ -13,7 +13,7 @@ from rlexp.core.columns import Column
 from rlexp.core.lanes import PerLane
 from rlexp.engine.readings import Readings
 from rlexp.engine.rows import Rows
-from rlexp.engine.scoring import Scorer, norms
+from rlexp.engine.scoring import RunScorer, norms
 from rlexp.registry.config import Config
 
 ENDINGS = np.array(["terminated", "truncated", "diverged"])
@@ -144,7 +144,7 @@ class ErrorLog(Log):
 
     def __init__(self, config: Config, agent: Agent, readings: Readings) -> None:
         super().__init__(config, agent, readings)
-        self.score = Scorer(agent.problem)
+        self.score = RunScorer(agent.problem)
         self.noted = np.zeros(len(self.clock), np.intp)  # rows
         self.waiting = 0  # weights
         lanes = np.arange(len(self.clock))
@@ -167,7 +167,8 @@ class ErrorLog(Log):
         if self.notes:
             noted = map(np.concatenate, zip(*self.notes, strict=True))
             lanes, numbers, at, weights, *readings = noted
-            self.rows.write(lanes, numbers, np.transpose([at, *self.score(weights), *readings]))
+            errors = self.score(weights, self.clock.run_keys[lanes])
+            self.rows.write(lanes, numbers, np.transpose([at, *errors, *readings]))
             self.notes.clear()
             self.waiting = 0
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rlexp.agents.problem import Problem
-from rlexp.core.arrays import Floats
+from rlexp.core.arrays import Array, Floats
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
 
@@ -53,6 +53,28 @@ class Scorer:
         M, c = self.projected
         moved = (M @ w[:, :, None])[:, :, 0] if isinstance(M, np.ndarray) else (M @ w.T).T
         return norms(np.subtract(c, moved, order="C"))
+
+
+class RunScorer:
+    """Scores each row of weights on the features of the run that it belongs to."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.scorers: dict[int, Scorer] = {}
+
+    def __call__(self, weights: Floats, keys: Array) -> Floats:
+        if not self.problem.features.per_run:
+            return self._scorer(0)(weights)
+        order, errors = keys.argsort(), np.empty((4, len(keys)))
+        distinct, firsts = np.unique(keys[order], return_index=True)
+        for key, rows in zip(distinct.tolist(), np.split(order, firsts[1:]), strict=True):
+            errors[:, rows] = self._scorer(key)(weights[rows])
+        return errors
+
+    def _scorer(self, key: int) -> Scorer:
+        if key not in self.scorers:
+            self.scorers[key] = Scorer(self.problem.of_run(np.array([key], np.uint64)))
+        return self.scorers[key]
 
 
 @lru_cache(maxsize=4)

@@ -12,21 +12,24 @@ from rlexp.envs.finite import END, FiniteTask, table_policy
 class RandomWalk(FiniteTask):
     """A walk from the middle of a line (Sutton & Barto, Examples 7.1 and 9.1).
 
-    Leaving on the left pays -1 and on the right +1.
+    Leaving on the left pays -1 and on the right +1. With `controlled`, actions choose the side, and
+    the uniform policy walks as before.
     """
 
     states: int = param(19, "States on the line", ge=1, le=limits.STATES)
     jump: int = param(1, "A step lands on one of this many states on either side", ge=1)
-    actions = ("walk",)
+    controlled: bool = param(False, "The actions left and right choose the side", "0.2.0")
 
     def setup(self) -> None:
+        self.actions = ("left", "right") if self.controlled else ("walk",)
         if self.states * 2 * self.jump > limits.TRANSITIONS:
             raise InputError(f"2 x states x jump may be at most {limits.TRANSITIONS:,}", "jump")
         moves = np.r_[-self.jump : 0, 1 : self.jump + 1]
         state = np.arange(self.states).repeat(len(moves))
         landing = state + np.tile(moves, self.states)
         reward = (landing >= self.states).astype(float) - (landing < 0)
-        columns = (state, 0, np.where(reward != 0, END, landing), 1 / len(moves), reward)
+        action, probability = (landing > state) * self.controlled, len(self.actions) / len(moves)
+        columns = (state, action, np.where(reward != 0, END, landing), probability, reward)
         middle = np.arange(self.states) == (self.states - 1) // 2
         self.define(np.transpose(np.broadcast_arrays(*columns)), middle)
 
@@ -75,3 +78,27 @@ class Baird(FiniteTask):
         self.define(rows, np.full(7, 1 / 7))
         chances = {"dashed": (1, 0), "solid": (0, 1), "mostly_dashed": (6 / 7, 1 / 7)}
         self.policies = {name: table_policy([row] * 7) for name, row in chances.items()}
+
+
+@register("collision")
+class Collision(FiniteTask):
+    """A vehicle drives through eight states toward an obstacle (Ghiassian & Sutton 2021).
+
+    It starts in one of the first four, where both actions go forward. In the last four, turning
+    ends the episode for 0; going forward from the last pays 1. By default the target policy is
+    `forward` and the behaviour `hesitant`, which turns half of the time once it can.
+    """
+
+    actions = ("forward", "turn")
+    gamma = 0.9
+    default_features = "random_binary"
+    default_policies = ("forward", "hesitant")
+
+    def setup(self) -> None:
+        forward = [(state, 0, state + 1, 1, 0) for state in range(7)] + [(7, 0, END, 1, 1)]
+        turn = [(state, 1, state + 1 if state < 4 else END, 1, 0) for state in range(8)]
+        self.define(forward + turn, [0.25] * 4 + [0] * 4)
+        self.policies = {
+            "forward": table_policy([(1, 0)] * 8),
+            "hesitant": table_policy([(1, 0)] * 4 + [(0.5, 0.5)] * 4),
+        }

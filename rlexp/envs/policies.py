@@ -33,7 +33,7 @@ def _checked_table(env: Environment, rows: list[list[float]], key: str) -> Float
     states, actions = env.space.states, len(env.actions)
     if not states:
         raise InputError("a table needs a discrete task", key)
-    if len(rows) != states or any(len(row) != actions for row in rows):
+    if isinstance(rows, str) or len(rows) != states or any(len(row) != actions for row in rows):
         raise InputError(f"the table needs {states} rows, each with {actions} chances", key)
     table = np.array(rows, float)
     wrong = (table < 0).any(1) | (abs(table.sum(1) - 1) > TOLERANCE)

@@ -30,6 +30,7 @@ class Features(Part):
     binary = False
     by_action = False  # whether each action has its own features, and all share the weights
     clips = False  # whether a point outside `box` is taken for the nearest one inside
+    per_run = False  # whether each run has features of its own, which `for_runs` gives
     precision: str = "float64"
 
     def __init__(self, space: Space, **settings: Any) -> None:
@@ -47,6 +48,10 @@ class Features(Part):
 
     def encode(self, points: Floats) -> Array:
         raise NotImplementedError
+
+    def for_runs(self, keys: Array) -> "Features":
+        """The features of lanes whose runs have these keys."""
+        return self
 
     @property
     def entries(self) -> int:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, Literal
 
-from rlexp.agents import control, deep, prediction
+from rlexp.agents import control, deep, off_policy, prediction
 from rlexp.agents.base import Agent
 from rlexp.approximators import optimizers
 from rlexp.core.errors import InputError
@@ -21,7 +21,7 @@ from rlexp.envs import (
 )
 from rlexp.envs.base import Environment
 from rlexp.envs.gymnasium import task as gymnasium_task
-from rlexp.features import bases, groups, matrix, network, tiles
+from rlexp.features import bases, groups, matrix, network, random_binary, tiles
 from rlexp.features.base import Features
 from rlexp.registry.definitions import Definition
 from rlexp.registry.plugins import NO_PLUGINS, Plugins
@@ -38,8 +38,8 @@ KINDS: dict[Kind, type[Part]] = {
 BUILT_IN = (
     *(mountain_car, cart_pole, acrobot, puddle_world),
     *(chains, cliff_walking, continuing, user_mdp, gymnasium_task),
-    *(tiles, groups, bases, network, matrix),
-    *(control, deep, prediction, optimizers),
+    *(tiles, groups, bases, network, matrix, random_binary),
+    *(control, deep, prediction, off_policy, optimizers),
 )
 
 

@@ -1,5 +1,6 @@
 """Where a configuration's features and learner can take the weights, in prediction."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from rlexp.registry import build
 from rlexp.registry.config import Config
 
 QUICK_STATES, QUICK_WEIGHTS = 20_000, 700  # solved in about half a second
+QUICK_RUNS = 200  # with features of their own
 
 
 class Limit(NamedTuple):
@@ -34,8 +36,10 @@ def starting_weights(config: Config, run: int = 0) -> Floats:
 
 
 def fixed_point(config: Config) -> FixedPoint | None:
-    """The agent's own, unless an optimizer or the Huber loss weighs its errors in another way."""
-    reweighted = config.optimizer or config.agent.get("loss") == "huber"
+    """The agent's own, unless one of its settings weighs the errors in another way."""
+    agent = config.agent
+    huber, emphasis = agent.get("loss") == "huber", agent.get("followon_decay") is not None
+    reweighted = config.optimizer or huber or emphasis
     return None if reweighted else build.agent_class(config).fixed_point
 
 
@@ -125,17 +129,34 @@ class Fits:
 _shared_fits = lru_cache(maxsize=8)(Fits)
 
 
-def fits_of(config: Config) -> Fits | None:
+@lru_cache(maxsize=2 * QUICK_RUNS)
+def _own_fits(task: PredictionProblem, features: Features, start: bytes, key: int) -> Fits:
+    return Fits(task, features.for_runs(np.array([key], np.uint64)), start)
+
+
+def fits_of(config: Config, run: int = 0) -> Fits | None:
     """None in control, and for a network. Configurations that differ in alpha share the work."""
     problem = build.problem(config)
     if not problem.prediction or not problem.features.linear:
         return None
-    return _shared_fits(problem.prediction, problem.features, starting_weights(config).tobytes())
+    shared = problem.prediction, problem.features, starting_weights(config).tobytes()
+    if problem.features.per_run:
+        return _own_fits(*shared, run_keys(config.seed, run).item())
+    return _shared_fits(*shared)
 
 
-def solves_quickly(problem: Problem) -> bool:
+def fits_of_runs(config: Config, runs: Sequence[int]) -> list[Fits]:
+    """One for each run, or one for all if they have the same features."""
+    distinct = runs if build.problem(config).features.per_run else [0]
+    return [fits for run in distinct if (fits := fits_of(config, run))]
+
+
+def solves_quickly(problem: Problem, runs: int = 1) -> bool:
     """Whether a figure can afford to wait for the exact answers."""
     features = problem.features
+    if features.per_run and runs > 1:
+        size = problem.env.space.states * problem.weight_count
+        return runs <= QUICK_RUNS and runs * size <= QUICK_STATES * 10
     one_each = features.binary and features.entries == 1  # so that the equations stay sparse
     small = problem.weight_count <= QUICK_WEIGHTS or one_each
     return problem.env.space.states <= QUICK_STATES and (small or not problem.prediction)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
@@ -13,29 +15,53 @@ from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import Config
 from rlexp.solutions.base import Piece, Question, action_columns, state_columns, tidy
-from rlexp.solutions.fits import Fits, fits_of, fixed_point, lookahead
+from rlexp.solutions.fits import QUICK_RUNS, Fits, fits_of, fits_of_runs, fixed_point, lookahead
 
 POLICIES = ("agent.policy", "agent.behavior", "max_episode_steps")
 TASK = (*POLICIES, "agent.gamma")
 FIT = (*TASK, "features.", "agent.learns", "agent.init", "agent.init_weights")
 
 
-def questions(config: Config) -> Iterator[Question]:
+def questions(config: Config, runs: int) -> Iterator[Question]:
     task, agent = _task(config), config.agent
     if task.env.mdp:
         if task.gamma is not None:
             yield Question("True values", TASK, _values)
         if not task.env.episodic:
             yield Question("Average reward", POLICIES, _average_reward)
-    yield Question("Best weights", FIT, _best)
+    per_run = build.problem(config).features.per_run
+    fit, whose = ((*FIT, "seed"), ", on run 0's features") if per_run else (FIT, "")
+    keys = (*fit, "agent.n", "agent.lambda", "agent.average_from")
+    if per_run:
+        yield Question("Each run's features", keys, EachRun(runs))
+    yield Question(f"Best weights{whose}", fit, _best)
     if not fits_of(config) or not task.env.mdp or task.action_values:
         return
-    keys = (*FIT, "agent.n", "agent.lambda", "agent.average_from")
-    yield Question("TD's fixed point", keys, _td)
+    yield Question(f"TD's fixed point{whose}", keys, _td)
     if fixed_point(config) == "emphatic":
-        yield Question("Emphatic TD's fixed point", keys, _emphatic)
+        yield Question(f"Emphatic TD's fixed point{whose}", keys, _emphatic)
     if agent.get("visit") == "first" and task.env.episodic:
-        yield Question("First-visit Monte Carlo's limit", FIT, _first_visit)
+        yield Question(f"First-visit Monte Carlo's limit{whose}", fit, _first_visit)
+
+
+@dataclass(frozen=True)
+class EachRun:
+    """The errors of the best weights and of TD's fixed point, where runs draw their features."""
+
+    runs: int
+
+    def __call__(self, config: Config) -> Iterator[Piece]:
+        runs = range(min(self.runs, QUICK_RUNS))
+        best, td = [], []
+        for fits in fits_of_runs(config, runs):
+            fixed = fits.exact.td_weights(*lookahead(config.agent)) if fits.exact else None
+            best.append(math.sqrt(fits.msve(fits.best)))
+            td.append(math.nan if fixed is None else math.sqrt(fits.msve(fixed)))
+        yield {"best_rmsve_by_run": best, "td_rmsve_by_run": td}
+        yield f"Over runs 0 to {runs[-1]}, the best weights have a mean RMSVE of {fmean(best):.5g}."
+        if not math.isnan(fmean(td)):
+            yield f"That of TD's fixed point is {fmean(td):.5g}."
+        yield [("run", runs), ("best RMSVE", best), ("TD's RMSVE", td)]
 
 
 def _task(config: Config) -> PredictionProblem:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from statistics import fmean
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from rlexp.registry.config import Config
 from rlexp.results.from_record import from_record
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
-from rlexp.solutions.fits import fits_of, lookahead, solves_quickly
+from rlexp.solutions.fits import Fits, fits_of_runs, lookahead, solves_quickly
 from rlexp.solutions.optima import lasting_epsilon
 
 SCORED = ("rmsve", "rms", "rmspbe", "weight_norm")  # in the order of a `Scorer`'s rows
@@ -28,22 +30,28 @@ _optimal_gain = lru_cache(maxsize=16)(optimal_gain)
 def reference_levels(stored: Stored, record: Record) -> dict[str, float]:
     """Each level by its legend label, in the record's metric. Only those quick to find."""
     levels: dict[str, float] = {}
-    if not record.predicts and record.metric not in ("reward", "average_reward"):
+    if record.metric not in (SCORED if record.predicts else ("reward", "average_reward")):
         return levels
     with suppress(InputError):  # an answer that is too large or undefined spoils no other
         config = from_record(stored.folder_of(record), record)
-        if solves_quickly(build.problem(config)):
-            for label, level in (
-                _errors(config, record.metric) if record.predicts else _gains(config)
-            ):
+        runs = list(stored.run_infos(record))
+        if solves_quickly(build.problem(config), len(runs)):
+            found = _mean_errors(config, record.metric, runs) if record.predicts else _gains(config)
+            for label, level in found:
                 levels[label] = level if abs(level) > ROUNDING else 0.0
     return levels
 
 
-def _errors(config: Config, metric: str) -> Iterator[tuple[str, float]]:
-    if not (fits := fits_of(config)):
-        return
-    scorer = Scorer(build.problem(config))
+def _mean_errors(config: Config, metric: str, runs: list[int]) -> Iterator[tuple[str, float]]:
+    """Runs that draw their own features have their own levels, which are averaged."""
+    each = [dict(_errors(config, fits, metric)) for fits in fits_of_runs(config, runs)]
+    for label in each[0] if each else ():
+        if all(label in levels for levels in each):
+            yield label, fmean(levels[label] for levels in each)
+
+
+def _errors(config: Config, fits: Fits, metric: str) -> Iterator[tuple[str, float]]:
+    scorer = Scorer(replace(build.problem(config), features=fits.features))
 
     def scored(label: str, weights: Floats) -> Iterator[tuple[str, float]]:
         level = float(scorer(weights[None])[SCORED.index(metric), 0])
@@ -53,8 +61,8 @@ def _errors(config: Config, metric: str) -> Iterator[tuple[str, float]]:
     if metric == "rmsve":
         yield from scored("best possible", fits.best)
     elif metric == "rms":
-        counted = fits.task.scored
-        yield from scored("best possible", fits.best_under(counted / counted.sum()))
+        count = fits.task.truth.values.size
+        yield from scored("best possible", fits.best_under(np.full(count, 1 / count)))
     if lookahead(config.agent)[0] * len(fits.start) > QUICK_BACKUPS:
         return
     limit = fits.limit(config)

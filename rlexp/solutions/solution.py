@@ -31,7 +31,7 @@ class Solution:
         for entry in spec.entries:
             record = Record.of(entry)
             answers = solution.answers[record] = []
-            for question in _questions(entry.config):
+            for question in _questions(entry.config, entry.runs):
                 key = question, _circumstances(question, record)
                 if key not in known:
                     known[key] = question.answer(entry.config)
@@ -65,13 +65,13 @@ class Solution:
             yield f"{answer.question.title} ({subject})", answer
 
 
-def _questions(config: Config) -> Iterator[Question]:
+def _questions(config: Config, runs: int) -> Iterator[Question]:
     problem = build.problem(config)
     if not problem.env.mdp and not suits_a_grid(problem.env):
         yield Question("Exact answers", (), _unsolvable)
         return
     if problem.prediction:
-        yield from prediction.questions(config)
+        yield from prediction.questions(config, runs)
     yield from control.questions(config)
 
 

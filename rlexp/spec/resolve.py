@@ -132,10 +132,16 @@ class Draft:
         swept: list[str] = []
         for prefix, part in (parts | {"": self.options}).items():
             for key, node in part.nodes.items():
-                is_number = type(part.settings[key]) in (int, float)
-                written[prefix + key] = spelling.tidy(node.text) if is_number else ""
+                value = part.settings[key]
+                is_number = type(value) in (int, float)
+                written[prefix + key] = spelling.tidy(node.text) if is_number else _name(value)
             swept += sorted(prefix + key for key in part.swept)
         return written, tuple(swept)
+
+
+def _name(value: object) -> str:
+    """Of a policy that is given as a table. It is only shown, so it changes no folder."""
+    return str(value.get("name", "")) if isinstance(value, dict) and "table" in value else ""
 
 
 def _prediction_settings(agent: Settings, env: Environment, features: Features) -> Settings:
@@ -148,6 +154,10 @@ def _prediction_settings(agent: Settings, env: Environment, features: Features) 
     for key in ("policy", "behavior"):
         if isinstance(agent[key], str):
             agent[key] = spelling.match(agent[key], ["uniform", *env.policies]) or agent[key]
+        elif isinstance(agent[key].get("name", ""), str):
+            agent[key] = {"table": agent[key].get("table", [])}
+        else:
+            raise InputError("its `name` must be text", key)
     return agent
 
 

@@ -20,7 +20,8 @@ SWITCHES = {
 BY_ACTION = {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 11).tolist()}
 SARSA = {"name": "sarsa", "alpha": 0.02, "gamma": 0.9}
 DQN = {"name": "dqn", "alpha": 0.01, "warmup": 3, "target_every": 5, "double": True}
-OWN_TASK = {"baird": "baird", "boyan": "boyan_chain", "matrix": EPISODIC, "tabular": EPISODIC}
+OWN_TASK = {"baird": "baird", "boyan": "boyan_chain"}
+OWN_TASK |= dict.fromkeys(["matrix", "tabular", "random_binary"], EPISODIC)
 
 
 def variants(kind, name, usual):
@@ -67,6 +68,9 @@ def feature_specs():
         for number, features in enumerate(variants("features", name, usual)):
             env = OWN_TASK.get(name, "puddle_world")
             yield f"{name}-{number}", {"env": env, "features": features, "agent": agent}
+    drawn = {"env": "collision", "features": "random_binary"}
+    yield "random_binary-errors", drawn | {"agent": {"name": "lstd"}}
+    yield "random_binary-replay", drawn | {"agent": {"name": "td", "alpha": 0.1, "buffer": 7}}
     yield "action_rows", {"env": EPISODIC, "features": BY_ACTION, "agent": SARSA}
 
 

@@ -29,6 +29,7 @@ FEATURES = {
     "lazy": {"name": "tiles", "tilings": 3, "tiles": 2, "hash_size": LAZY_FROM},
     "dense": matrix(random_numbers(1, STATES, 3)),
     "shared": {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 4).tolist()},
+    "drawn": {"name": "random_binary", "size": 4, "active": 2},
     "network": {"name": "mlp", "layers": [4], "activation": "tanh", "precision": "float64"},
 }
 ANY, BINARY = "sparse dense network", "sparse lazy"
@@ -74,7 +75,7 @@ BOXES = [
         ]
         for average in AVERAGES
     ],
-    (replay.q_learning, "q_learning", REPLAY, f"{ANY} shared"),
+    (replay.q_learning, "q_learning", REPLAY, f"{ANY} shared drawn"),
     (replay.q_learning, "q_learning", {"target_every": 7}, "sparse"),
     (replay.q_learning, "dqn", TARGETS | {"double": True, "loss": "huber"}, ANY),
     (replay.expected_sarsa, "expected_sarsa", TARGETS, ANY),
@@ -89,7 +90,7 @@ BOXES = [
     (prediction.td, "td", ON, "sparse"),
     (prediction.td, "td", OFF, ANY),
     (prediction.n_step_td, "td", ON | {"n": 12}, "sparse"),
-    (prediction.n_step_td, "td", OFF | {"n": 3}, ANY),
+    (prediction.n_step_td, "td", OFF | {"n": 3}, f"{ANY} drawn"),
     (prediction.td_lambda, "td", OFF | TRACE, TRACED),
     (prediction.td_lambda, "td", ON | REPLACING, BINARY),
     (prediction.true_online_td, "td", ON | TRUE_ONLINE, f"{LINEAR} lazy"),
@@ -100,6 +101,16 @@ BOXES = [
     (prediction.gtd2, "gtd2", OFF | {"beta": 0.1}, LINEAR),
     (prediction.tdc, "tdc", OFF | {"beta": 0.1}, LINEAR),
     (prediction.tdc, "tdrc", OFF | {"beta": 0.1, "penalty": 0.7}, LINEAR),
+    *[
+        (prediction.gradient_td_lambda, name, OFF | TRACE | {"beta": 0.1}, "dense lazy")
+        for name in ("gtd2", "tdc", "tdrc")
+    ],
+    (prediction.hybrid_td, "htd", OFF | {"beta": 0.1}, "sparse"),
+    (prediction.hybrid_td, "htd", OFF | TRACE | {"beta": 0.1}, "dense lazy drawn"),
+    (prediction.tree_backup, "tree_backup", OFF | TRACE, "network lazy"),
+    (prediction.vtrace, "vtrace", OFF | TRACE, "network lazy"),
+    (prediction.vtrace, "vtrace", OFF | {"rho_max": 1}, "dense"),
+    (prediction.emphatic_td, "etd", OFF | {"followon_decay": 0.5}, "dense"),
     (prediction.emphatic_td, "etd", OFF, "dense"),
     (prediction.emphatic_td, "etd", OFF | TRACE, TRACED),
 ]
@@ -126,8 +137,8 @@ def compare(box, spec, random_start=True):
 
     world = World(config, run=1)
     kind = OneHiddenLayer if config.features["name"] == "mlp" else Linear
-    settings = Settings(config, world)
-    values = optimized(kind, config.optimizer, settings)(problem.features, problem.outputs, first)
+    settings, features = Settings(config, world), problem.features.for_runs(world.keys)
+    values = optimized(kind, config.optimizer, settings)(features, problem.outputs, first)
     average = box(world, values, settings)
 
     assert abs(values.w - first).max() > 1e-3

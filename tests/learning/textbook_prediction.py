@@ -162,12 +162,57 @@ def tdc(world, v, p):
         h += p.beta * (rho * (delta - h @ x) * x - (p.penalty or 0) * h)
 
 
+def gradient_td_lambda(world, v, p):
+    """GTD(λ) of Section 12.11. Ghiassian & Sutton (2021) give GTD2(λ) and TDRC(λ)."""
+    h = 0 * v.w
+    for start in world.starts():
+        z = 0 * v.w
+        for S, _, rho, R, S2, gamma in episode(world, p, start):
+            x, x2, delta = v.gradient(S), v.gradient(S2), R + gamma * v(S2) - v(S)
+            z = rho * (p.gamma * p.lambda_ * z + x)
+            first = (h @ x) * x if p.name == "gtd2" else delta * z
+            v.w += p.alpha * (first - gamma * (1 - p.lambda_) * (z @ h) * x2)
+            h += p.beta * (delta * z - (h @ x) * x - (p.penalty or 0) * h)
+
+
+def hybrid_td(world, v, p):
+    """HTD(λ), Section 12.11."""
+    h = 0 * v.w
+    for start in world.starts():
+        z = z_b = 0 * v.w
+        for S, _, rho, R, S2, gamma in episode(world, p, start):
+            x, x2, delta = v.gradient(S), v.gradient(S2), R + gamma * v(S2) - v(S)
+            z, z_b = rho * (p.gamma * p.lambda_ * z + x), p.gamma * p.lambda_ * z_b + x
+            v.w += p.alpha * delta * z + p.alpha * ((z - z_b) @ h) * (x - gamma * x2)
+            h += p.beta * delta * z - p.beta * (z_b @ h) * (x - gamma * x2)
+
+
+def tree_backup(world, v, p):
+    """Ghiassian & Sutton (2021)."""
+    for start in world.starts():
+        z, last_pi = 0 * v.w, 0
+        for S, A, rho, R, S2, gamma in episode(world, p, start):
+            z = p.gamma * p.lambda_ * last_pi * z + v.gradient(S)
+            v.w += p.alpha * rho * (R + gamma * v(S2) - v(S)) * z
+            last_pi = chances(world, p.policy, S)[A]
+
+
+def vtrace(world, v, p):
+    """Espeholt et al. (2018), in its backward view."""
+    for start in world.starts():
+        z, last_rho = 0 * v.w, 0
+        for S, _, rho, R, S2, gamma in episode(world, p, start):
+            z = p.gamma * p.lambda_ * min(1, last_rho) * z + v.gradient(S)
+            v.w += p.alpha * min(rho, p.rho_max or np.inf) * (R + gamma * v(S2) - v(S)) * z
+            last_rho = rho
+
+
 def emphatic_td(world, v, p):
     """Section 12.11, with an interest of 1."""
     for start in world.starts():
         z, F, last_rho = 0 * v.w, 0, 0
         for S, _, rho, R, S2, gamma in episode(world, p, start):
-            F = last_rho * p.gamma * F + 1
+            F = last_rho * (p.followon_decay or p.gamma) * F + 1
             M = p.lambda_ + (1 - p.lambda_) * F
             z = rho * (p.gamma * p.lambda_ * z + M * v.gradient(S))
             v.w += p.alpha * (R + gamma * v(S2) - v(S)) * z

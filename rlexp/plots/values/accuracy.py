@@ -15,7 +15,7 @@ from rlexp.plots.style import COLOURS, GREY, Sheet, panel_grid
 from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import distinct_colours, entitle, leave_blank, shared_legend
-from rlexp.solutions.fits import Limit, fits_of, solves_quickly
+from rlexp.solutions.fits import fits_of_runs, solves_quickly
 
 SHARE, SHARE_EDGE = "#E8E8E8", "#BBBBBB"
 MOST_MARKED = 50  # states that each get a marker
@@ -46,35 +46,43 @@ def _draw(shown: list[Learned], options: Options) -> Sheet:
     return figure
 
 
+def _averaged(learned: Learned) -> list[int]:
+    """If any run diverged, only the drawn one: a mean of the rest would flatter."""
+    diverged = any(map(learned.diverged, learned.runs))
+    return [learned.run] if diverged else learned.runs[:MOST_AVERAGED]
+
+
 def _estimate(learned: Learned, task: PredictionProblem) -> tuple[Floats | None, str]:
-    """The mean over runs or, if any diverged, one run: a mean of the rest would flatter."""
-    runs = learned.runs[:MOST_AVERAGED]
+    runs = _averaged(learned)
     source = f"mean of {len(runs)} runs" if len(runs) > 1 else "one run"
     if diverged := sum(map(learned.diverged, learned.runs)):
-        runs, source = (
-            [learned.run],
-            f"run {learned.run}; {diverged} of {len(learned.runs)} diverged",
-        )
+        source = f"run {learned.run}; {diverged} of {len(learned.runs)} diverged"
     total = np.zeros(task.truth.values.shape)
     for run in runs:
         if (weights := learned.final_weights(run)) is None:
             return None, source
-        total += _values(learned, task, weights)
+        total += _values(learned, task, weights, run)
     return total / len(runs), source
 
 
-def _values(learned: Learned, task: PredictionProblem, weights: Floats) -> Floats:
+def _values(learned: Learned, task: PredictionProblem, weights: Floats, run: int) -> Floats:
     """Differential values are shifted to the true ones' level, as they are when scored."""
-    values = learned.values(weights, task.truth.observation)
+    values = learned.values(weights, task.truth.observation, run)
     if task.gamma is None:
         values = values - (task.truth.distribution * (values - task.truth.values)).sum()
     return values
 
 
-def _limit(learned: Learned) -> Limit | None:
+def _limit(learned: Learned, task: PredictionProblem) -> Floats | None:
+    """The values at which the expected update is zero, averaged as the learned ones are."""
+    runs, values = _averaged(learned), []
     with suppress(InputError):
-        if solves_quickly(learned.problem) and (fits := fits_of(learned.config)):
-            return fits.limit(learned.config)
+        if solves_quickly(learned.problem, len(runs)):
+            for run, fits in zip(runs, fits_of_runs(learned.config, runs), strict=False):
+                if not (limit := fits.limit(learned.config)):
+                    return None
+                values.append(_values(learned, task, limit.weights, run)[0])
+            return np.mean(values, 0) if values else None
     return None
 
 
@@ -98,8 +106,8 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionProblem, estimate: F
     else:
         axes.plot(states, truth.values[0], color="black", label="true", **true_style)
         axes.plot(states, estimate[0], color=COLOURS[0], label="learned", **learned_style)
-        if limit := _limit(learned):
-            values = np.where(share > 0, _values(learned, task, limit.weights)[0], np.nan)
+        if (limit := _limit(learned, task)) is not None:
+            values = np.where(share > 0, limit, np.nan)
             axes.plot(states, values, color=COLOURS[1], label="exact limit", **limit_style)
     kind = "differential value" if task.gamma is None else "value"
     axes.set(xlabel="state", ylabel="action value" if task.action_values else kind)

@@ -32,7 +32,7 @@ def _exact(learned: Learned) -> LinearFit | None:
     """If the features span a plane among three visited states."""
     if not learned.record.predicts or learned.env.space.states != 3:
         return None
-    fits = fits_of(learned.config) if learned.problem.weight_count == 2 else None
+    fits = fits_of(learned.config, learned.run) if learned.problem.weight_count == 2 else None
     if not fits or not (exact := fits.exact) or fits.task.gamma is None:
         return None
     spans = np.linalg.matrix_rank(dense(exact.X)) == 2

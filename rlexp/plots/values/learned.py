@@ -12,6 +12,7 @@ from rlexp.analysis.methods import identity
 from rlexp.analysis.summary import ranked, summarize
 from rlexp.core.arrays import Array, Bools, Floats
 from rlexp.core.errors import InputError
+from rlexp.core.randomness import run_keys
 from rlexp.envs.base import Environment
 from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot, stem
@@ -82,9 +83,10 @@ class Learned:
         stages = [Stage(f"{unit[:-1]} {n:,}", w, gap) for (n, unit), w in moments.items()]
         return thinned(stages, most)
 
-    def values(self, weights: Floats, observation: Array) -> Floats:
-        """[A, S]"""
-        values: Floats = self.problem.tabulate(weights[None], observation)[0]
+    def values(self, weights: Floats, observation: Array, run: int | None = None) -> Floats:
+        """[A, S], on the features of a run: by default, the drawn one."""
+        key = run_keys(self.config.seed, self.run if run is None else run)
+        values: Floats = self.problem.of_run(key).tabulate(weights[None], observation)[0]
         return values
 
 
