@@ -16,6 +16,7 @@ from rlexp.core.parts import Attachment
 from rlexp.registry.reads import Reads, unwatched
 
 PACKAGE_FILE = "__init__.py"
+_libraries: set[str] = set()  # thousands of modules, which need only be told from the user's once
 
 
 def attach(path: Path) -> Attachment:
@@ -137,16 +138,18 @@ def _is_library(spec: ModuleSpec | None) -> bool:
 
 
 def _take_user_modules(shared: Set[str]) -> dict[str, ModuleType]:
-    names = [name for name, module in [*sys.modules.items()] if _is_users(name, module)]
-    return {name: sys.modules.pop(name) for name in names if name not in shared}
+    names = [name for name in {*sys.modules} - _libraries - shared if _is_users(name)]
+    return {name: sys.modules.pop(name) for name in names}
 
 
-def _is_users(name: str, module: ModuleType) -> bool:
+def _is_users(name: str) -> bool:
+    module = sys.modules.get(name)
     attributes = getattr(module, "__dict__", {})
     if "__rlexp_source__" in attributes:
         return True
-    if name.startswith("__") or name.partition(".")[0] in ALWAYS:
+    if is_library(name):
+        _libraries.add(name)
         return False
     place = module_location(module)
     can_run_again = place.endswith(".py") or not attributes.get("__file__")
-    return bool(place) and can_run_again and not in_library(place)
+    return bool(place) and can_run_again and not name.startswith("__") and not in_library(place)

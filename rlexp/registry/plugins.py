@@ -11,13 +11,13 @@ import threading
 import traceback
 import uuid
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from rlexp.core import parts
 from rlexp.core.errors import InputError, describe
@@ -26,6 +26,7 @@ from rlexp.registry.definitions import Definition
 from rlexp.registry.importing import Importer, attach, import_name, module_file, names_a_library
 from rlexp.registry.reads import Reads
 
+T = TypeVar("T")
 _lock = threading.RLock()  # the working folder and `sys.modules` belong to the whole process
 _active: list["Loaded"] = []
 
@@ -118,12 +119,18 @@ class Loaded:
         self.reads = Reads(plugins.folder, plugins.files)
         self.importer = Importer(plugins.modules, plugins.search, self.reads)
         self.registrations: dict[str, Any] = {}  # with Gymnasium, by id
-        self.memo: dict[Any, Any] = {}
+        self._memo: dict[Any, Any] = {}
         importlib.invalidate_caches()
         warnings.filterwarnings("ignore", ".*Overriding environment")  # by a new copy of itself
         with self.active(()):
             self.modules = tuple(_import(name, source) for name, source in plugins.listed)
         self.read_at_import = len(self.reads.digests)
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._memo:
+            self._memo[key] = compute()
+        known: T = self._memo[key]
+        return known
 
     @contextmanager
     def active(self, definitions: Sequence[Definition]) -> Iterator[None]:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rlexp.core.libraries import is_library
@@ -39,6 +40,10 @@ def for_task(plugins: Plugins, env: Settings) -> Plugins:
     """With whatever registers a Gymnasium id: a module beside the spec, or this process."""
     if "id" not in env:
         return plugins
+    return plugins.loaded.once(("task", fingerprint(env)), lambda: _with_registration(plugins, env))
+
+
+def _with_registration(plugins: Plugins, env: Settings) -> Plugins:
     module, _, name = env["id"].rpartition(":")
     if module and module != "rlexp.gym" and (path := module_file(module, plugins.search)):
         source = attach(path)
@@ -57,7 +62,7 @@ def for_task(plugins: Plugins, env: Settings) -> Plugins:
         holder = None if match[1] in loaded.importer.modules else sys.modules.get(match[1])
         if not is_library(match[1]) and hasattr(holder, match[2]):
             found["attribute", match[0]] = getattr(holder, match[2])
-    defined = [loaded.memo.setdefault(key, Definition(*key, found[key])) for key in found]
+    defined = [loaded.once(key, partial(Definition, *key, found[key])) for key in found]
     return replace(plugins, definitions=(*plugins.definitions, *defined))
 
 
@@ -78,17 +83,17 @@ def task_code(env: Environment, settings: Settings, plugins: Plugins) -> str | N
     """Tells versions of a task apart. Call it before features or an agent can read anything."""
     if not plugins.folder:
         return None
-    memo, key = plugins.loaded.memo, fingerprint(settings)
-    if key not in memo:
+
+    def identify() -> str | None:
         with plugins.active():
             _add_named_files(plugins, settings)
             code = env.code if env.name in catalogue()["env"] else source_digest(type(env))
-        if inputs := plugins.with_inputs().identity()[len(plugins.listed) :]:
-            digest = hashlib.sha256(fingerprint(inputs).encode()).hexdigest()[:DIGITS]
-            code = f"{code}, {digest}".lstrip(", ")
-        memo[key] = code
-    stored: str | None = memo[key]
-    return stored
+        if not (inputs := plugins.with_inputs().identity()[len(plugins.listed) :]):
+            return code
+        digest = hashlib.sha256(fingerprint(inputs).encode()).hexdigest()[:DIGITS]
+        return f"{code}, {digest}" if code else digest
+
+    return plugins.loaded.once(("code", fingerprint(settings)), identify)
 
 
 def with_inputs(config: Config, to_run: bool) -> Config:
@@ -99,12 +104,14 @@ def with_inputs(config: Config, to_run: bool) -> Config:
     parts = {kind: part for kind in KINDS if (part := getattr(config, kind))}
     own = {kind: part for kind, part in parts.items() if part["name"] not in built_in[kind]}
     _add_named_files(plugins, [*own.values()])
-    key = "tried", _choice_key(config)
-    if to_run and own.keys() - {"env", "features"} and key not in plugins.loaded.memo:
-        plugins.loaded.memo[key] = True
-        with suppress(Exception, SystemExit):  # its runs will report that, and spare the others
-            next(start_batch([Lane(config, 0)]).blocks())
+    if to_run and own.keys() - {"env", "features"}:
+        plugins.loaded.once(("steps", _choice_key(config)), partial(_take_steps, config))
     return replace(config, plugins=plugins.with_inputs())
+
+
+def _take_steps(config: Config) -> None:
+    with suppress(Exception, SystemExit):  # its runs will report that, and spare the others
+        next(start_batch([Lane(config, 0)]).blocks())
 
 
 def _choice_key(config: Config) -> str:
