@@ -15,7 +15,7 @@ from rlexp.core.parts import Settings
 from rlexp.engine.runs import Lane
 from rlexp.engine.start import start_batch
 from rlexp.envs.base import Environment
-from rlexp.envs.code_identity import DIGITS, source_digest
+from rlexp.envs.gymnasium.code_identity import DIGITS, source_digest
 from rlexp.registry.catalogue import KINDS, catalogue
 from rlexp.registry.config import Config, fingerprint
 from rlexp.registry.definitions import Definition

@@ -13,9 +13,9 @@ from rlexp.core import limits
 from rlexp.core.errors import InputError, describe
 from rlexp.core.parts import Settings
 from rlexp.core.spaces import Space
-from rlexp.envs.code_identity import registration_digest
 from rlexp.envs.finite import END, FiniteTask
 from rlexp.envs.gymnasium.actions import ListedActions, actions_for
+from rlexp.envs.gymnasium.code_identity import registration_digest
 from rlexp.envs.gymnasium.generators import Contained
 from rlexp.envs.gymnasium.instances import Instances
 from rlexp.envs.gymnasium.making import Env, Maker, Wrapper
