@@ -7,6 +7,7 @@ import numpy as np
 
 from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Array, Floats
+from rlexp.core.products import vecdot
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.features.base import Features
 
@@ -14,7 +15,7 @@ CHUNK_VALUES = 2**16  # scored at a time, to stay in the cache
 
 
 def norms(vectors: Floats) -> Floats:
-    lengths: Floats = np.sqrt(np.vecdot(vectors, vectors))
+    lengths: Floats = np.sqrt(vecdot(vectors, vectors))
     return lengths
 
 
@@ -42,8 +43,8 @@ class Scorer:
         plain_errors = errors if self.scores_all else errors.compress(self.task.scored, 1)
         if self.task.gamma is None:  # differential values are only defined up to an offset
             plain_errors = plain_errors - plain_errors.mean(1, keepdims=True)
-            errors = errors - np.vecdot(errors, share)[:, None]
-        rmsve = np.sqrt(np.vecdot(errors * errors, share))
+            errors = errors - vecdot(errors, share)[:, None]
+        rmsve = np.sqrt(vecdot(errors * errors, share))
         rms = norms(plain_errors) / plain_errors.shape[1] ** 0.5
         return np.array([rmsve, rms, self._rmspbe(w), norms(w)])
 
