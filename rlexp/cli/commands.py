@@ -159,9 +159,36 @@ def sweep(
 ) -> None:
     """Run a spec over step sizes, rank them, and say which is best."""
     options = locals().copy()
-    from rlexp.cli.running import Request
+    from rlexp.cli.tuning import Sweep
 
-    Request(**options).carry_out()
+    Sweep(**options).carry_out()
+
+
+@app.command()
+def tune(
+    spec: SpecName,
+    trials: Annotated[int, option("Trials for each method; default: 100.", metavar="N")] = 100,
+    by: Ranking = By.mean,
+    confirm: Annotated[
+        int | None, option("Fresh seeds for each winner; default: the spec's runs.", metavar="N")
+    ] = None,
+    out: Out = None,
+    assignments: Set = None,
+    runs: Runs = None,
+    episodes: Episodes = None,
+    steps: Steps = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plot: Plot = False,
+    dry_run: DryRun = False,
+    quiet: Quiet = False,
+) -> None:
+    """Search every range that has no `num`, confirm the winners, and write best.yaml."""
+    options = locals().copy()
+    from rlexp.cli.tuning import Search
+
+    Search(**options).carry_out()
 
 
 @app.command()

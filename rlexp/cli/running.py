@@ -1,4 +1,4 @@
-"""`rlexp run` and `rlexp sweep`."""
+"""`rlexp run`."""
 
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -6,27 +6,25 @@ from pathlib import Path
 from time import monotonic
 
 from rlexp.analysis.notes import notes, out_of_date
-from rlexp.analysis.summary import By
 from rlexp.cli import summaries
 from rlexp.cli.terminal import advise, print_table, progress_display, say
 from rlexp.engine.footprint import disk_bytes, run_bytes
-from rlexp.experiment import tuning
 from rlexp.experiment.planning import widest_batch
-from rlexp.experiment.runner import SomeFailed, finished_runs, session
+from rlexp.experiment.runner import Session, SomeFailed, finished_runs, session
 from rlexp.results.folder import Folder, default_folder
 from rlexp.results.records import Record, naming_keys
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Spec
 from rlexp.spec.load import load_spec
-from rlexp.spec.overrides import parse_assignment
+from rlexp.spec.overrides import Override, parse_assignment
 
-SHORTCUTS = {"alpha": "agent.alpha", **{key: key for key in ("runs", "episodes", "steps", "seed")}}
+SHORTCUTS = ("runs", "episodes", "steps", "seed")
 PROCESS_BYTES = 60e6  # of Python and its libraries
 
 
 @dataclass
 class Request:
-    """The options of either command. A sweep is a request that has something to rank `by`."""
+    """The options of `run`, and the steps that `sweep` and `tune` share with it."""
 
     spec: str
     out: Path | None
@@ -40,16 +38,12 @@ class Request:
     plot: bool
     dry_run: bool
     quiet: bool
-    alpha: str | None = None
-    by: By | None = None
-    extend: bool = False
-    confirm: int | None = None
 
     def carry_out(self) -> None:
-        spec = self._load()
+        spec = self.load()
         out = self.out.expanduser() if self.out else default_folder(spec.name)
         if self.dry_run:
-            _show_plan(spec, out)
+            self.show_plan(spec, out)
             return
         try:
             stored, closing = self._run(spec, out)
@@ -59,10 +53,7 @@ class Request:
         except KeyboardInterrupt:
             advise(["Interrupted. Finished runs are kept; the same command carries on."])
             raise
-        if self.by:
-            summaries.print_ranking(stored, self.by, self.extend)
-        else:
-            summaries.print_summary(stored)
+        self.show(stored)
         if not self.quiet:
             advise([*notes(stored), *out_of_date(stored), closing])
         if self.plot:
@@ -70,11 +61,22 @@ class Request:
 
             draw(stored)
 
-    def _load(self) -> Spec:
+    def overrides(self) -> list[Override]:
         given = {name: text for name in SHORTCUTS if (text := getattr(self, name)) is not None}
-        overrides = [(f"--{name}", SHORTCUTS[name], text) for name, text in given.items()]
-        spec = load_spec(self.spec, [*map(parse_assignment, self.assignments or []), *overrides])
-        return tuning.spread_step_sizes(spec) if self.by and self.alpha is None else spec
+        shortcuts = [(f"--{name}", name, text) for name, text in given.items()]
+        return [*map(parse_assignment, self.assignments or []), *shortcuts]
+
+    def load(self) -> Spec:
+        return load_spec(self.spec, self.overrides())
+
+    def show_plan(self, spec: Spec, out: Path) -> None:
+        _show_plan(spec, out)
+
+    def execute(self, running: Session, spec: Spec) -> Stored:
+        return running.run(spec)
+
+    def show(self, stored: Stored) -> None:
+        summaries.print_summary(stored)
 
     def _run(self, spec: Spec, out: Path) -> tuple[Stored, str]:
         began = monotonic()
@@ -82,10 +84,7 @@ class Request:
             nullcontext() if self.quiet else progress_display() as progress,
             session(out, self.workers, self.scheduler, progress) as running,
         ):
-            if self.by:
-                stored = tuning.sweep(running, spec, self.by, self.extend, self.confirm)
-            else:
-                stored = running.run(spec)
+            stored = self.execute(running, spec)
         reused = sum(map(len, running.run_infos.values())) - running.computed
         runs = "1 run" if running.computed == 1 else f"{running.computed:,} runs"
         done = f"{runs} in {monotonic() - began:.1f} s"

@@ -57,7 +57,7 @@ class Plan:
         """How many trials are run at once. More trials begin with the same rounds as fewer."""
         done = 0
         while done < self.trials:
-            yield (count := min(max(SMALLEST_ROUND, done // 2), self.trials - done))
+            yield (count := min(max(SMALLEST_ROUND, done // 4), self.trials - done))
             done += count
 
     def stage(self, method: Entry, number: int) -> tuple[int, int]:
@@ -149,12 +149,12 @@ def _conclude(session: Session, plan: Plan, studies: Sequence["Study"]) -> Store
             described.append(study.described(title, shown[-1].config.name))
     stored = session.run(replace(spec, entries=_distinct(shown)))
     folder.write(folder.path / searches.FILE, searches.search_bytes(described))
-    folder.write(folder.path / "trials.csv", csv_bytes(*searches.trial_table(described)))
+    folder.publish(folder.path / "trials.csv", csv_bytes(*searches.trial_table(described)))
     text = "# No trial had a score.\n"
     if winners:
         text = "# The winners of a search. For runs that had no part in it, set another `seed`.\n"
         text += to_yaml(spec_of(winners, f"{spec.name}_best", spec.description))
-    folder.write(folder.path / BEST, text.encode())
+    folder.publish(folder.path / BEST, text.encode())
     return stored
 
 

@@ -6,15 +6,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import optuna
-from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
+from optuna.distributions import FloatDistribution
 
 from rlexp.analysis.summary import By, Summary
 from rlexp.core.errors import InputError
 from rlexp.results.searches import Axis, Search, Trial
 from rlexp.spec.entries import Entry
-from rlexp.spec.ranges import Range
 
 EDGE = 0.1  # the share of a range, at each end, in which a winner counts as lying at the edge
+# Optuna proposes shares of each range. Those past an end stand for that end, which it would
+# otherwise never try, though an epsilon of 0 or a lambda of 1 is often the best.
+SHARES = FloatDistribution(-0.1, 1.1)
 
 
 @dataclass
@@ -33,18 +35,18 @@ class Study:
         self.asked: list[_Asked] = []
         self.told = 0
         self.summaries: dict[str, Summary] = {}  # by folder, over all of its runs so far
+        # With noisy scores, the multivariate sampler more often stays near a lucky early trial.
         sampler = optuna.samplers.TPESampler(
-            seed=method.config.seed % 2**32, multivariate=True, constant_liar=True
+            seed=method.config.seed % 2**32, multivariate=False, constant_liar=True
         )
         with _quietly():
             self.study = optuna.create_study(sampler=sampler, direction="minimize")
 
     def ask(self, count: int, runs: int) -> list[Entry]:
         """New trials, with so many runs each."""
-        space = {key: _distribution(span) for key, span in self.ranges.items()}
         for _ in range(count):
-            proposed = self.study.ask(space).params
-            point = [span.rounded(proposed[key]) for key, span in self.ranges.items()]
+            proposed = self.study.ask(dict.fromkeys(self.ranges, SHARES)).params
+            point = [span.at(proposed[key]) for key, span in self.ranges.items()]
             self.asked.append(_Asked(point, self._entry_at(point)))
         return [replace(new.entry, runs=runs) for new in self.asked[self.told :] if new.entry]
 
@@ -119,13 +121,6 @@ class Study:
                 beyond = span.beyond(upward=share > 0.5)
                 if self._entry_at([*point[:place], beyond, *point[place + 1 :]]):
                     yield key
-
-
-def _distribution(span: Range) -> BaseDistribution:
-    low, high = span.bounds
-    if span.whole:
-        return IntDistribution(round(low), round(high), log=span.log)
-    return FloatDistribution(low, high, log=span.log)
 
 
 @contextmanager

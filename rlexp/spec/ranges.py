@@ -80,11 +80,15 @@ class Range:
 
     def exactly(self, point: float) -> Node:
         """A value that is shown with all of its digits."""
-        return Node(point if self.whole else f"{point:.{DIGITS}g}{self.unit}", self.where, True)
+        text = str(round(point)) if self.whole else f"{point:.{DIGITS}g}{self.unit}"
+        return Node(text, self.where, bare=True)
 
-    def rounded(self, point: float) -> float:
-        """To as few digits as tell apart a few hundred places in the range."""
+    def at(self, share: float) -> float:
+        """The inverse of `share`, to as few digits as tell apart a few hundred places."""
         low, high = self.bounds
+        if not 0 < share < 1:
+            return low if share <= 0 else high
+        point = self._point(share if self.first < self.last else 1 - share, 1)
         if self.whole:
             return round(point)
         width = point * math.log(high / low) if self.log else high - low
@@ -101,7 +105,7 @@ class Range:
         end, sign = (high, 1) if upward else (low, -1)
         return end + sign * (1 if self.whole else (end if self.log else high - low) / 1000)
 
-    def _point(self, step: int, steps: int) -> float:
+    def _point(self, step: float, steps: int) -> float:
         """In base 2 and in Python's own arithmetic, so that powers of two come out exact."""
         first, last = map(math.log2 if self.log else float, (self.first, self.last))
         point = (first * (steps - step) + last * step) / steps

@@ -66,7 +66,7 @@ def test_a_plugins_parts_can_be_included(editor, pytestconfig):
     [
         ("run mc_sar", "mc_sarsa"),
         ("run x --set agent.epsilon_", "agent.epsilon_end"),
-        ("sw", "sweep"),
+        ("tu", "tune"),
     ],
 )
 def test_the_shell_completes_commands_specs_and_keys(typed, offered):

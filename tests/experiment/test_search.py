@@ -1,0 +1,157 @@
+"""`rlexp tune`, on tasks whose best settings are known."""
+
+import json
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import rlexp
+from rlexp.cli.commands import app
+from rlexp.experiment.runner import Session
+from rlexp.spec.load import load_spec
+
+# One step pays 1, so after two episodes from 0, the error is (1 - alpha)², and alpha 1 is best.
+ONE_STEP = {"name": "mdp", "start": [1], "transitions": [[0, 0, "end", 1, 1]]}
+WIDE = {"from": 0.01, "to": 1000, "scale": "log"}
+
+
+def spec(alpha=WIDE, **keys):
+    agent = {"name": "td", "alpha": alpha} | keys.pop("agent", {})
+    return {"env": ONE_STEP, "agent": agent, "episodes": 4, "runs": 3} | keys
+
+
+def said(tmp_path, source, *options):
+    (tmp_path / "spec.yaml").write_text(json.dumps(source))
+    arguments = [
+        "tune",
+        tmp_path / "spec.yaml",
+        "--out",
+        tmp_path / "out",
+        "--workers",
+        1,
+        *options,
+    ]
+    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False).stdout
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    return rlexp.tune(spec(runs=9), trials=45, out=tmp_path_factory.mktemp("found"), workers=1)
+
+
+def test_it_finds_the_best_and_learns_to_avoid_what_diverges(found):
+    trials = found.trials
+    assert trials[trials.won]["agent.alpha"].item() == pytest.approx(1, abs=0.25)
+    diverged = trials.diverged > 0
+    assert diverged[:16].sum() >= 3 and diverged[32:].sum() <= 1
+    assert trials.score[diverged].isna().all()
+    assert pd.read_csv(found.path / "trials.csv").config.equals(trials.config)
+
+
+def test_better_trials_get_more_runs(found):
+    scores = found.trials.drop_duplicates("config").groupby("runs").score
+    assert scores.size()[9] == 5 and scores.size()[3] == 10
+    assert scores.max()[9] <= scores.min()[3] and scores.max()[3] <= scores.min()[1]
+
+
+def test_the_quoted_score_is_from_fresh_seeds(found):
+    (record,) = rlexp.load(found.path).stored.records
+    assert record.flat["seed"] >= 2**63 and record.config not in set(found.trials.config)
+    assert found.confirmed.runs.tolist() == [9]
+
+
+def test_a_search_that_is_stopped_carries_on_with_nothing_computed_twice(tmp_path, monkeypatch):
+    walk = spec({"from": 0.01, "to": 1}, env={"name": "random_walk", "states": 5})
+    whole = rlexp.tune(walk, trials=20, out=tmp_path / "whole", workers=2)
+    compute, batches = Session._compute, []
+
+    def stopping(self, wanted):
+        batches.append(None if len(batches) == 1 else [*wanted])
+        if batches[-1] is None:
+            raise KeyboardInterrupt
+        return compute(self, wanted)
+
+    monkeypatch.setattr(Session, "_compute", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        rlexp.tune(walk, trials=20, out=tmp_path / "stopped", workers=1)
+    for _ in range(2):
+        resumed = rlexp.tune(walk, trials=20, out=tmp_path / "stopped", workers=1)
+    runs = [run for batch in batches for run in batch or ()]
+    assert len(runs) == len(set(runs)) == len([*tmp_path.glob("whole/*/run_*.csv")])
+    assert resumed.trials.equals(whole.trials) and resumed.summary.equals(whole.summary)
+
+
+def test_every_method_gets_the_same_trials_and_best_yaml_holds_the_winners(tmp_path):
+    alpha = {"from": "0.1/tilings", "to": "1/tilings"}
+    cases = [
+        {"label": "007", "agent": {"name": "tdc", "beta": {"from": "alpha/8", "to": "alpha"}}},
+        {"agent": {"name": "td", "n": {"from": 1, "to": 8, "scale": "log"}}},
+        {"agent": {"name": "gradient_mc", "alpha": 0.1}},
+    ]
+    features = {"name": "tiles", "tilings": {"from": 1, "to": 4}}
+    source = spec(alpha, env={"name": "random_walk", "states": 5}, features=features, cases=cases)
+    results = rlexp.tune(source, trials=4, confirm=0, out=tmp_path, workers=1)
+    assert results.trials.groupby("method").size().tolist() == [4, 4, 4]
+    best = load_spec(tmp_path / "best.yaml").entries
+    assert [entry.config.name for entry in best] == results.trials.query("won").config.tolist()
+    assert [entry.config.name for entry in best] == results.summary.config.tolist()
+    first, won = best[0].config, results.trials.query("won").iloc[0]
+    assert first.agent["alpha"] == won["agent.alpha*tilings"] / first.features["tilings"]
+    assert first.agent["beta"] == won["agent.beta/alpha"] * first.agent["alpha"]
+    assert best[0].label == "007"
+
+
+def test_best_yaml_finds_the_specs_plugin_and_keeps_its_kwargs(tmp_path, pytestconfig):
+    plugin = pytestconfig.rootpath / "docs" / "plugins" / "slow_target.py"
+    (tmp_path / "mine.py").write_bytes(plugin.read_bytes())
+    (tmp_path / "spec.yaml").write_text(
+        "plugins: mine.py\nsteps: 9\nruns: 1\n"
+        "env: {name: FrozenLake-v1, kwargs: {is_slippery: false, map_name: '4x4'}}\n"
+        "agent: {name: slow_target, alpha: 0.1, tau: {from: 0.1, to: 1}}\n"
+    )
+    results = rlexp.tune(tmp_path / "spec.yaml", trials=1, confirm=0, out=tmp_path / "a", workers=1)
+    (best,) = load_spec(tmp_path / "a" / "best.yaml").entries
+    assert best.config.name == results.summary.config.item()
+
+
+def test_an_edge_is_named_unless_the_key_can_go_no_further(tmp_path):
+    text = said(tmp_path, spec({"from": 0.001, "to": 0.1}), "--trials", 24)
+    assert "On 3 fresh seeds" in text and "lies at the edge" in text
+    steps = [[0, 0, 1, 1, 0], [1, 0, "end", 1, 1]]  # a longer trace only helps
+    agent = {"lambda": {"from": 0, "to": 1}}
+    env = {"name": "mdp", "start": [1, 0], "transitions": steps}
+    text = said(tmp_path, spec(0.5, env=env, agent=agent), "--trials", 24)
+    assert "lambda 0.9" in text and "edge" not in text
+
+
+def test_a_search_in_which_everything_diverges_has_no_winner(tmp_path):
+    text = said(tmp_path, spec({"from": 1e6, "to": 1e7}), "--trials", 3)
+    assert "No trial of td has a score" in text and "Best" not in text
+
+
+@pytest.mark.parametrize(
+    ("source", "keywords", "reason"),
+    [
+        (spec(0.1), {}, "nothing to search"),
+        (spec(), {"trials": 0}, "from 1 to"),
+        (spec(), {"by": "best"}, "'mean' or 'final'"),
+        (spec(runs=100_000), {}, "limit"),
+        (spec(episodes={"from": 1, "to": 9}), {}, "episodes: it is not a setting of the learner"),
+        (spec(seed={"from": 1, "to": 9}), {}, "seed: it is not a setting of the learner"),
+        (spec(agent={"lambda": {"from": 0, "to": 1.5}}), {}, "lambda: must be at most 1"),
+    ],
+)
+def test_what_cannot_be_searched_is_refused_before_any_run(tmp_path, source, keywords, reason):
+    with pytest.raises(rlexp.InputError, match=reason):
+        rlexp.tune(source, out=tmp_path / "out", **keywords)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_sweep_keeps_a_multiple_through_spreading_and_extending(tmp_path):
+    source = spec(1 / 32, agent={"name": "tdc", "beta": "alpha/2"})
+    results = rlexp.sweep(source, extend=True, confirm=2, out=tmp_path, workers=1)
+    agents = [record.settings["agent"] for record in results.stored.records]
+    assert [agent["alpha"] for agent in agents] == [2.0**k for k in range(-7, 2)]
+    assert all(agent["beta"] == agent["alpha"] / 2 for agent in agents)
+    assert "agent.beta" not in results.summary and results.confirmed["agent.alpha"].item() == 1
