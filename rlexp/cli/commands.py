@@ -240,7 +240,7 @@ def plot(
     With a title, label, limit, scale or file name, and no --kind, only the learning curves.
 
     Kinds: tasks, aggregate, profiles, improvement, curves, average_reward, weight_norm, greedy,
-    sensitivity, heatmap, distribution, surface, snapshots, optimal, values, weights, geometry,
+    sensitivity, heatmap, search, distribution, surface, snapshots, optimal, values, weights, geometry,
     policy, visits, replay.
     """
     options = locals().copy()

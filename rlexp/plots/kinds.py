@@ -22,6 +22,7 @@ from rlexp.plots.scores.bands import check_band
 from rlexp.plots.scores.distribution import distribution
 from rlexp.plots.scores.greedy import greedy
 from rlexp.plots.scores.heatmap import heatmap
+from rlexp.plots.scores.search import search
 from rlexp.plots.scores.sensitivity import sensitivity
 from rlexp.plots.style import style_sheets, styled
 from rlexp.plots.values import accuracy, geometry, policy, replay, surface, visits, weights
@@ -39,6 +40,7 @@ KINDS: dict[str, Kind] = {
     "greedy": greedy,
     "sensitivity": sensitivity,
     "heatmap": heatmap,
+    "search": search,
     "distribution": distribution,
     "surface": surface.surface,
     "snapshots": surface.snapshots,
