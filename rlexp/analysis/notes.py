@@ -66,9 +66,12 @@ def _some(things: Sequence[object], separator: str = ", ") -> str:
 
 def unfinished(stored: Stored) -> str:
     """A sentence, if runs are missing."""
-    done = sum(len(stored.run_infos(record)) for record in stored.records)
-    asked = sum(record.runs for record in stored.records)
-    return f"Unfinished: {done:,} of {asked:,} runs are there." if done < asked else ""
+    runs = [(record.runs, stored.run_infos(record).values()) for record in stored.records]
+    done, asked = sum(len(infos) for _, infos in runs), sum(count for count, _ in runs)
+    # No further run would give a score to a configuration that has diverged.
+    if any(len(infos) < count and not any(i.diverged for i in infos) for count, infos in runs):
+        return f"Unfinished: {done:,} of {asked:,} runs are there."
+    return ""
 
 
 def incomplete(stored: Stored) -> list[str]:
@@ -114,6 +117,9 @@ def growing_norm(stored: Stored, record: Record) -> float | None:
 
 
 def _diverged(stored: Stored, summary: Summary) -> Finding | None:
+    if summary.diverged and summary.runs < summary.record.runs:
+        said = "{} of its first {} runs to end diverged, so it has no score. `run` does the rest."
+        return said, summary.diverged, summary.runs
     if summary.diverged:
         return "{} of {} runs diverged, so it has no score.", summary.diverged, summary.runs
     return None

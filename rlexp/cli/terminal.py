@@ -37,15 +37,20 @@ def progress_display() -> Iterator[Progress]:
     if sys.stderr.isatty():
         yield from _bar()
         return
-    began = last = monotonic()
+    since, before, latest = monotonic(), 0.0, 0.0
 
     def line(done: float, total: int) -> None:
-        nonlocal last
-        if monotonic() - last >= LINE_SECONDS:
-            last, outlook = monotonic(), "waiting for a worker's first results"
-            if done:
-                outlook = f"about {(last - began) * (total / done - 1):,.0f} s left"
+        """Runs speed up or get stuck as they learn, so only the latest pace is extrapolated."""
+        nonlocal since, before, latest
+        if done < latest:  # another round has begun
+            since, before = monotonic(), done
+        latest = done
+        if (seconds := monotonic() - since) >= LINE_SECONDS:
+            outlook = "too little progress lately to tell the time left"
+            if done > before:
+                outlook = f"about {seconds * (total - done) / (done - before):,.0f} s left"
             advise([f"{done / total:.0%} of {total:,} runs, {outlook}"])
+            since, before = monotonic(), done
 
     yield line
 
@@ -71,6 +76,8 @@ def _bar() -> Iterator[Progress]:
         nonlocal last
         if monotonic() - last > 0.09:
             last = monotonic()
+            if done < bar.tasks[0].completed:  # another round has begun
+                bar.reset(task)
             bar.update(task, completed=done, total=total, visible=True, refresh=True)
 
     with bar:

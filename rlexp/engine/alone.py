@@ -15,13 +15,15 @@ class TogetherOrAlone:
     ) -> None:
         self.lanes, self.start = list(lanes), start
         self.waiting = {place: lane for place, lane in enumerate(lanes) if lane}
+        self.abandoned: set[int] = set()
         self.progress = 0.0
 
     def blocks(self) -> Iterator[list[Run]]:
         with suppress(MustRunAlone):
             yield from self._play(list(self.waiting))
         for place in list(self.waiting):
-            yield from self._play([place])
+            if place not in self.abandoned:
+                yield from self._play([place])
 
     def save(self) -> Saved | None:
         return None
@@ -35,3 +37,4 @@ class TogetherOrAlone:
                 run.lane = places[run.lane]
                 del self.waiting[run.lane]
             yield runs
+            batch.abandoned = {at for at, place in enumerate(places) if place in self.abandoned}

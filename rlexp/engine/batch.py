@@ -46,6 +46,7 @@ class Batch:
             restore_lanes(self.loop, saved)
             self.loop.recorder.lane = np.arange(len(self.lanes))
         self.loop.recorder.mark_done(padding)
+        self.abandoned: set[int] = set()
         self.wasted = 0  # steps of lanes that were already done
 
     def make_loop(self, configs: Sequence[Config], clock: Clock) -> Loop:
@@ -59,6 +60,9 @@ class Batch:
                 with np.errstate(all="ignore"):  # divergence is a result, not a warning
                     self.loop.advance(ticks_run)
                 ticks = int(ticks_run * BLOCK_SECONDS / (perf_counter() - began)) + 1
+                if self.abandoned:
+                    recorder.mark_done(np.flatnonzero(np.isin(recorder.lane, [*self.abandoned])))
+                    self.abandoned.clear()
                 finished, recorder.finished = recorder.finished, []
                 self.wasted += ticks_run * int(np.count_nonzero(clock.done))
                 if self.wasted and not recorder.all_done and self.wasted > self._retiring_cost():

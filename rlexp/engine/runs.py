@@ -40,6 +40,7 @@ class BatchOfRuns(Protocol):
     """Runs whose configurations have the same structure. A lane that is None holds no run."""
 
     lanes: list[Lane | None]
+    abandoned: set[int]  # the places of lanes that are no longer wanted, and need not be finished
 
     def blocks(self) -> Iterator[list[Run]]:
         """Work to the end, yielding the newly finished runs, if any, many times a second."""

@@ -22,6 +22,7 @@ class Job:
 
     lanes: list[Lane | None]
     checkpoint: Path | None = None
+    abandons_diverged: bool = False
 
     @property
     def live(self) -> list[Lane]:
@@ -29,7 +30,8 @@ class Job:
 
     def by_configuration(self) -> list["Job"]:
         configs = dict.fromkeys(lane.config for lane in self.live)
-        return [Job([lane for lane in self.live if lane.config is config]) for config in configs]
+        apart = ([lane for lane in self.live if lane.config is config] for config in configs)
+        return [Job([*lanes], abandons_diverged=self.abandons_diverged) for lanes in apart]
 
 
 def widest_batch(config: Config, remote: bool = False) -> int:

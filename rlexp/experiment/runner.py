@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,7 @@ class Session:
         self.writer = Writer(folder)
         self.run_infos = self.writer.run_infos
         self.computed = 0
+        self.abandons_diverged = False  # leave a configuration unfinished once a run has diverged
         self.latest: Stored | None = None  # what summary.csv is to describe
         self.has_summary = True
 
@@ -65,6 +67,7 @@ class Session:
         wanted = {
             (entry.config.name, run): Lane(entry.config, run)
             for entry in entries
+            if not (self.abandons_diverged and self._has_diverged(entry))
             for run in missing.get(entry.config.name, ())
         }
         # The index comes before the runs, so that an unfinished command can be read.
@@ -92,6 +95,10 @@ class Session:
             except FileHeld as error:
                 warn(f"{SUMMARY} is out of date: {error}")
 
+    def _has_diverged(self, entry: Entry) -> bool:
+        finished = self.run_infos.get(entry.config.name, {})
+        return any(info.diverged for run, info in finished.items() if run < entry.runs)
+
     def _withdraw_summary(self) -> None:
         """It should never describe another command than the index does."""
         if self.has_summary:
@@ -102,6 +109,7 @@ class Session:
     def _compute(self, wanted: dict[checkpoints.Address, Lane]) -> dict[str, str]:
         jobs = [] if self.executor else checkpoints.begun(self.folder, wanted)
         jobs += plan(wanted.values(), self.workers, remote=bool(self.executor))
+        jobs = [replace(job, abandons_diverged=self.abandons_diverged) for job in jobs]
         dispatch = Dispatch(jobs, self.progress)
         if self.executor:
             dispatch.run(RemoteBackend(self.folder, dispatch.report, self.executor, self.workers))

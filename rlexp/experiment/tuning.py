@@ -58,6 +58,7 @@ def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | Non
             _family(entry): entry for entry in spec.entries if "alpha" in entry.config.agent
         }
         _within_limits([on_fresh_seeds(entry, confirm) for entry in families.values()])
+    session.abandons_diverged = True
     stored = session.run(spec)
     for _ in range(MOST_EXTENSIONS if extend else 0):
         entries = {entry.config.name: entry for entry in spec.entries}

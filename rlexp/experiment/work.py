@@ -14,6 +14,7 @@ from rlexp.results.folder import Folder
 from rlexp.results.run_files import RunFiles, RunInfo, encode
 
 SAVE_SECONDS = 60.0
+GRACE_SECONDS = 1.0  # for the other runs of a configuration that has diverged, to end by themselves
 Finished = list[tuple[str, int, RunInfo]]
 
 
@@ -25,13 +26,30 @@ def files_of(batch: BatchOfRuns, runs: list[Run]) -> Iterator[RunFiles]:
             yield encode(lane.config.name, lane.run, run, lane.config.budget.unit == "steps")
 
 
+def blocks_of(job: Job, batch: BatchOfRuns) -> Iterator[list[Run]]:
+    """One diverged run leaves its configuration without a score. Its other runs are often the
+    slowest of all, so a job that seeks only the best abandons them.
+    """
+    lost: dict[str, float] = {}  # since when
+    for runs in batch.blocks():
+        for run in runs:
+            if job.abandons_diverged and run.diverged and (lane := batch.lanes[run.lane]):
+                lost.setdefault(lane.config.name, monotonic())
+        for name in [name for name, since in lost.items() if monotonic() - since >= GRACE_SECONDS]:
+            batch.abandoned |= {
+                at for at, lane in enumerate(batch.lanes) if lane and lane.config.name == name
+            }
+            del lost[name]
+        yield runs
+
+
 def work_here(job: Job, folder: Folder, report: Callable[[float], None]) -> Finished:
     """Write each run as soon as it ends, and save the rest about once a minute."""
     finished: Finished = []
     path, saved_at = job.checkpoint or checkpoints.new_path(folder), monotonic()
     with threadpool_limits(1):  # workers would fight over the cores, and sums would round apart
         batch = checkpoints.resume(job, path)
-        for runs in batch.blocks():
+        for runs in blocks_of(job, batch):
             for files in files_of(batch, runs):
                 folder.write_run(files)
                 finished.append((files.config, files.run, files.info))
@@ -49,7 +67,7 @@ def work_elsewhere(job: Job, cancelled: Callable[[], bool]) -> list[RunFiles]:
     files: list[RunFiles] = []
     with threadpool_limits(1):
         batch = start_batch(job.lanes)
-        for runs in batch.blocks():
+        for runs in blocks_of(job, batch):
             files += files_of(batch, runs)
             if cancelled():
                 raise CancelledError
