@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test verify gallery bench race reference
+.PHONY: demo test verify gallery bench race search reference
 
 demo: $(VENV)/.installed
 	$(BIN)/rlexp run configs/mc_sarsa.yaml --plot
@@ -35,6 +35,10 @@ bench: $(VENV)/.installed
 # SB3=1 adds Stable-Baselines3, whose PyTorch is a large download.
 race: $(VENV)/.installed .venv-jax/.installed $(if $(SB3),.venv-sb3/.installed)
 	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(if $(SB3),--sb3 .venv-sb3/bin/python) $(JOBS)
+
+# `rlexp tune` beside a dense grid.
+search: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.search
 
 # An environment that uv made has no pip yet.
 $(BIN)/pip3:

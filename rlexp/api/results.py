@@ -18,6 +18,7 @@ from rlexp.plots.options import Options
 from rlexp.registry import build
 from rlexp.results.from_record import from_record
 from rlexp.results.records import Record, comparable
+from rlexp.results.searches import read_searches, trial_table
 from rlexp.results.stored import Stored
 
 if TYPE_CHECKING:
@@ -48,16 +49,24 @@ class Results:
 
     @cached_property
     def confirmed(self) -> "pd.DataFrame":
-        """The rows of `summary` that a sweep confirmed, with their scores on the fresh seeds."""
+        """The rows of `summary` that were confirmed, with their scores on the fresh seeds."""
         import pandas as pd
 
         stored = self.stored
         rows = [
             Summary.of(stored, repeat).row(stored.keys) | {"config": record.config}
             for record in stored.records
-            if (repeat := stored.confirmations.get(record.config))
+            if (repeat := record if record.is_fresh else stored.confirmations.get(record.config))
         ]
         return pd.DataFrame(rows, columns=self.summary.columns)
+
+    @cached_property
+    def trials(self) -> "pd.DataFrame":
+        """All that `tune` tried, as in trials.csv."""
+        import pandas as pd
+
+        rows, columns = trial_table(read_searches(self.stored))
+        return pd.DataFrame(rows, columns=columns).astype({"score": float})
 
     @cached_property
     def curves(self) -> "pd.DataFrame":

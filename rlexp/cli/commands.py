@@ -240,8 +240,8 @@ def plot(
     With a title, label, limit, scale or file name, and no --kind, only the learning curves.
 
     Kinds: tasks, aggregate, profiles, improvement, curves, average_reward, weight_norm, greedy,
-    sensitivity, heatmap, search, distribution, surface, snapshots, optimal, values, weights, geometry,
-    policy, visits, replay.
+    sensitivity, heatmap, search, distribution, surface, snapshots, optimal, values, weights,
+    geometry, policy, visits, replay.
     """
     options = locals().copy()
     from rlexp.cli.figures import plot_folders

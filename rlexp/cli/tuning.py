@@ -12,7 +12,6 @@ from rlexp.experiment import search, tuning
 from rlexp.experiment.runner import Session
 from rlexp.results import searches
 from rlexp.results.folder import Folder
-from rlexp.results.records import FRESH_SEEDS
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Spec
 from rlexp.spec.load import load_spec
@@ -85,7 +84,7 @@ def _verdict(found: searches.Search, summary: Summary) -> Iterator[str]:
     setting = record.title(axis.key for axis in found.axes)
     yield f"Best of {len(trials):,} trials for {found.method}: {setting}"
     score, won = f"{record.metric} {summary.shown(by)} {SPANS[by]}", trials[found.winner]
-    if record.flat["seed"] >= FRESH_SEEDS:
+    if record.is_fresh:
         yield f"  On {summary.runs:,} fresh seeds: {score}. Report this figure."
         yield f"  Its {won.score:.4g} in the search is biased by its having been picked."
     else:

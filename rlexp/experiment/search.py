@@ -98,6 +98,7 @@ def tune(session: Session, plan: Plan) -> Stored:
     from rlexp.experiment.study import Study  # Optuna is slow to import
 
     studies = [Study(method, plan.by) for method in plan.methods]
+    session.abandons_diverged = True
     _count_all_rounds(session, sum(map(plan.runs_of, plan.spec.entries)))
     for count in plan.rounds():
         asked = [study.ask(count, plan.stage(study.method, 0)[1]) for study in studies]
@@ -141,7 +142,7 @@ def _conclude(session: Session, plan: Plan, studies: Sequence["Study"]) -> Store
         study, title = next(waiting) if entry.ranges else (None, "")
         best = study.best if study else entry
         if study and not study.has_winner:
-            shown.append(replace(best, runs=study.summaries[best.config.name].runs))
+            shown.append(replace(best, runs=study.runs(best)))
         else:
             winners.append(best)
             shown.append(on_fresh_seeds(best, plan.final_runs(best)) if plan.confirm != 0 else best)

@@ -60,7 +60,11 @@ class Study:
     def promoted(self, count: int, runs: int) -> list[Entry]:
         """Those of the best trials that have fewer than so many runs, with that many."""
         best = [entry for entry in self._ranking() if self._loss(entry) < math.inf][:count]
-        return [replace(e, runs=runs) for e in best if self.summaries[e.config.name].runs < runs]
+        return [replace(e, runs=runs) for e in best if self.runs(e) < runs]
+
+    def runs(self, entry: Entry) -> int:
+        """As many as it was given, though not all are finished if one has diverged."""
+        return self.summaries[entry.config.name].record.runs
 
     @property
     def best(self) -> Entry:
@@ -98,20 +102,19 @@ class Study:
         """A score from fewer runs is luckier, so it never beats one from more."""
 
         def place(entry: Entry) -> tuple[bool, float, float]:
-            summary, loss = self.summaries[entry.config.name], self._loss(entry)
-            failed = loss == math.inf
-            return failed, summary.diverged / summary.runs if failed else -summary.runs, loss
+            loss = self._loss(entry)
+            return loss == math.inf, -self.runs(entry), loss
 
         distinct = {one.entry.config.name: one.entry for one in self.asked[::-1] if one.entry}
         return sorted(distinct.values(), key=place)
 
     def _trial(self, asked: _Asked) -> Trial:
         if not asked.entry:
-            return Trial(asked.point, None, 0, 0, None)
+            return Trial(asked.point, None, 0, False, None)
         name, loss = asked.entry.config.name, self._loss(asked.entry)
         score = None if loss == math.inf else -loss if self.method.maximize else loss
-        summary = self.summaries[name]
-        return Trial(asked.point, name, summary.runs, summary.diverged, score)
+        diverged = self.summaries[name].diverged > 0
+        return Trial(asked.point, name, self.runs(asked.entry), diverged, score)
 
     def _edges(self, point: list[float]) -> Iterator[str]:
         """An end that the key's own limits set, such as an epsilon of 0, hides nothing."""

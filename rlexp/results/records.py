@@ -88,6 +88,11 @@ class Record:
             return Count(self.settings["steps"], "steps")
         return Count(self.settings["episodes"], "episodes")
 
+    @property
+    def is_fresh(self) -> bool:
+        """Whether it repeats a winner on seeds that had no part in picking it."""
+        return bool(self.settings["seed"] >= FRESH_SEEDS)
+
     def cell(self, key: str) -> Any:
         """The setting as a table holds it: a number, text, or None."""
         if key == "plugins":

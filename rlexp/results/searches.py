@@ -32,14 +32,14 @@ class Trial:
     point: list[float]  # on each axis
     config: str | None  # None where the settings do not go together
     runs: int
-    diverged: int
+    diverged: bool
     score: float | None  # None for one that failed, which counts as the worst
 
 
 @dataclass(frozen=True)
 class Search:
     """Of one method. `config` is the winner's folder, or that of its repeat on fresh seeds. If no
-    trial has a score, it is the folder of the one that diverged least.
+    trial has a score, it is the folder of one of them.
     """
 
     method: str

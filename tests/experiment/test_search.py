@@ -1,6 +1,7 @@
 """`rlexp tune`, on tasks whose best settings are known."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from typer.testing import CliRunner
 
 import rlexp
 from rlexp.cli.commands import app
+from rlexp.cli.terminal import progress_display
 from rlexp.experiment.runner import Session
 from rlexp.spec.load import load_spec
 
@@ -43,7 +45,7 @@ def found(tmp_path_factory):
 def test_it_finds_the_best_and_learns_to_avoid_what_diverges(found):
     trials = found.trials
     assert trials[trials.won]["agent.alpha"].item() == pytest.approx(1, abs=0.25)
-    diverged = trials.diverged > 0
+    diverged = trials.diverged
     assert diverged[:16].sum() >= 3 and diverged[32:].sum() <= 1
     assert trials.score[diverged].isna().all()
     assert pd.read_csv(found.path / "trials.csv").config.equals(trials.config)
@@ -87,7 +89,7 @@ def test_every_method_gets_the_same_trials_and_best_yaml_holds_the_winners(tmp_p
     cases = [
         {"label": "007", "agent": {"name": "tdc", "beta": {"from": "alpha/8", "to": "alpha"}}},
         {"agent": {"name": "td", "n": {"from": 1, "to": 8, "scale": "log"}}},
-        {"agent": {"name": "gradient_mc", "alpha": 0.1}},
+        {"agent": {"name": "mc", "alpha": 0.1}},
     ]
     features = {"name": "tiles", "tilings": {"from": 1, "to": 4}}
     source = spec(alpha, env={"name": "random_walk", "states": 5}, features=features, cases=cases)
@@ -122,7 +124,7 @@ def test_an_edge_is_named_unless_the_key_can_go_no_further(tmp_path):
     agent = {"lambda": {"from": 0, "to": 1}}
     env = {"name": "mdp", "start": [1, 0], "transitions": steps}
     text = said(tmp_path, spec(0.5, env=env, agent=agent), "--trials", 24)
-    assert "lambda 0.9" in text and "edge" not in text
+    assert "lambda 1\n" in text and "lies at the edge" not in text
 
 
 def test_a_search_in_which_everything_diverges_has_no_winner(tmp_path):
@@ -155,3 +157,33 @@ def test_a_sweep_keeps_a_multiple_through_spreading_and_extending(tmp_path):
     assert [agent["alpha"] for agent in agents] == [2.0**k for k in range(-7, 2)]
     assert all(agent["beta"] == agent["alpha"] / 2 for agent in agents)
     assert "agent.beta" not in results.summary and results.confirmed["agent.alpha"].item() == 1
+
+
+def test_a_sweep_abandons_what_has_diverged_and_run_completes_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("rlexp.experiment.work.GRACE_SECONDS", 0)
+    monkeypatch.setattr("rlexp.engine.batch.BLOCK_SECONDS", 0)  # a tick at a time
+    source = spec([0.1, 2.5], env={"name": "random_walk", "states": 5}, runs=8, episodes=40)
+    swept = rlexp.sweep(source, out=tmp_path / "sweep", workers=1)
+    sound, lost = swept.summary.runs
+    assert sound == 8 and 0 < lost < 8 and not any("Unfinished" in note for note in swept.notes)
+    assert rlexp.sweep(source, out=tmp_path / "sweep", workers=1).summary.equals(swept.summary)
+    files = {}
+    for name in ("sweep", "run"):
+        assert rlexp.run(source, out=tmp_path / name, workers=1).summary.runs.tolist() == [8, 8]
+        files[name] = [path.read_bytes() for path in sorted(tmp_path.glob(f"{name}/*/run_*"))]
+    assert files["sweep"] == files["run"]
+
+
+def test_the_time_left_follows_the_latest_pace_of_this_round(monkeypatch, capsys):
+    now = [0]
+    monkeypatch.setattr("rlexp.cli.terminal.monotonic", lambda: now[0])
+    with progress_display() as show:
+        for now[0], done, total in [(4, 300, 300), (4, 0, 100), (9, 50, 100), (14, 55, 100)]:
+            show(done, total)
+    assert re.findall(r"(\d+) s left", capsys.readouterr().err) == ["5", "45"]
+
+
+def test_the_figure_has_every_trial_in_a_panel_for_each_key(found):
+    (axes,) = found.plot("search").axes
+    drawn = {float(x) for line in axes.lines for x in line.get_xdata()}
+    assert drawn == set(found.trials["agent.alpha"]) and axes.get_xscale() == "log"

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from rlexp.plots.options import Options, Plot, stem
 from rlexp.plots.scores import axes as shared
 from rlexp.plots.scores.sweeps import score_limits
-from rlexp.plots.style import COLOURS, GREY, Sheet, add_note, panel_grid
+from rlexp.plots.style import COLOURS, GREY, PANEL, Sheet, add_note, panel_grid
 from rlexp.plots.text import literal, spoken
 from rlexp.results.records import Record
 from rlexp.results.searches import Axis, Search, read_searches
@@ -33,7 +33,9 @@ def search(stored: Stored, options: Options) -> Iterator[Plot]:
 
 
 def _draw(found: Search, record: Record, title: str) -> Sheet:
-    figure, panels = panel_grid(len(found.axes), (3.0, 3.2), title=title, sharey=True)
+    figure, panels = panel_grid(
+        len(found.axes), (3.0, 3.4) if len(found.axes) > 1 else PANEL, title=title, sharey=True
+    )
     points = np.array([trial.point for trial in found.trials])
     scores = np.array([trial.score for trial in found.trials], float)
     runs = np.array([trial.runs for trial in found.trials])
@@ -49,6 +51,7 @@ def _draw(found: Search, record: Record, title: str) -> Sheet:
         ("off the scale", ~shown & ~failed, OFF_SCALE | {"marker": "^v"[record.maximize]}),
         ("diverged, or no score", failed, shared.DIVERGED | {"color": GREY}),
     ]
+    dots, worst = ([kind for kind in kinds if kind[1].any()] for kinds in (dots, worst))
     for axes, axis, values in zip(panels, found.axes, points.T, strict=True):
         for _, which, style in dots:
             axes.plot(values[which], scores[which], **style)
@@ -58,8 +61,10 @@ def _draw(found: Search, record: Record, title: str) -> Sheet:
             axes.plot(values[which], edge, transform=place, clip_on=False, **style)
         _label(axes, axis)
     shared.scale_scores(panels[0], scores[shown], scores[shown], record.metric)
-    panels[0].set_ylabel(f"{record.column(record.metric).label}, {shared.PERIODS[found.by]}")
-    keys = [shared.key(label, **style) for label, which, style in dots + worst if which.any()]
+    panels[0].set_ylabel(
+        f"{shared.METRICS.get(record.metric, record.metric)}, {shared.PERIODS[found.by]}"
+    )
+    keys = [shared.key(label, **style) for label, _, style in dots + worst]
     shared.add_legend(figure, keys)
     add_note(figure, NOTE)
     return figure
