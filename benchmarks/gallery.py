@@ -78,6 +78,15 @@ SECTIONS = {
         "average_estimates": "curves",
         "average_first_estimate": "average_reward curves",
     },
+    "Networks and replay": {
+        "dqn_cart_pole": "curves",
+        "dqn_mountain_car": "surface",
+        "dqn_ablation": "curves",
+        "dqn_cleanrl": "tasks",
+        "qrc": "curves",
+        "walk_network": "curves",
+        "lunar_lander": "curves",
+    },
     "Other tasks": {
         "cliff": "curves policy",
         "cliff_softmax": "curves",
@@ -97,6 +106,7 @@ SMOOTH = {
     "convergence_table": 50,
     "frozen_lake": 50,
     "blackjack": 500,
+    "lunar_lander": 20,
 }
 
 

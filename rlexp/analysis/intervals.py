@@ -1,5 +1,7 @@
 """Intervals across runs. Samples have one run in each row."""
 
+import math
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -14,14 +16,35 @@ RESAMPLES = 2000
 
 def t_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floats, Floats, Floats]:
     """The mean, and the two ends of its Student t interval; those are NaN with a single run."""
-    from scipy.special import stdtrit  # scipy.stats takes several times as long to import
-
     runs = len(samples)
     with np.errstate(all="ignore"):
         mean = samples.sum(0) / runs
         error = np.sqrt(((samples - mean) ** 2).sum(0) / (runs - 1) / runs)
-        half_width = stdtrit(runs - 1, (1 + confidence) / 2) * error
+        half_width = t_bound(runs - 1, confidence) * error
     return mean, mean - half_width, mean + half_width
+
+
+@cache
+def t_bound(freedom: int, confidence: float) -> float:
+    """The t within ± which a Student variable lies with this probability.
+
+    Importing SciPy's would add a third to a short command. With t = √ν tan θ, the probability is
+    in proportion to the integral of cos^(ν−1) up to θ, which has a finite series and is concave,
+    so Newton's method climbs to the root.
+    """
+    if freedom < 1:
+        return math.nan
+    powers = np.arange(freedom % 2, freedom + 1, 2)
+    factors = np.cumprod(np.append(1.0, (powers[1:] - 1) / powers[1:]))
+    share, theta = (2 / math.pi if freedom % 2 else 1.0), 0.0
+    for _ in range(60):
+        cos = math.cos(theta)
+        series = math.sin(theta) * (factors[:-1] @ cos ** powers[:-1]) + theta * (freedom % 2)
+        slope = freedom * factors[-1] * cos ** (freedom - 1)
+        if (step := (confidence / share - series) / slope) <= 1e-15 * theta:
+            break
+        theta += step
+    return math.sqrt(freedom) * math.tan(theta)
 
 
 def bootstrap_interval(samples: Floats) -> tuple[Floats, Floats, Floats]:

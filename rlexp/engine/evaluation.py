@@ -1,99 +1,107 @@
-"""Playing what a run has learned, without learning, at each snapshot and at the end."""
+"""Evaluating each run's policy at its snapshots and at the end."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from pathlib import Path
 from time import monotonic
 
 import numpy as np
 
-from rlexp.agents.base import Agent, Transition
-from rlexp.core.arrays import Array, Ints
-from rlexp.core.budget import Count
-from rlexp.core.clock import Clock
-from rlexp.core.randomness import keys_for
+from rlexp.core.arrays import Array
 from rlexp.engine.batch import Batch
-from rlexp.engine.loop import Loop
+from rlexp.engine.playing import most_lanes, play
 from rlexp.engine.runs import Lane, Run, Saved, at_snapshot
 from rlexp.registry import build
-from rlexp.registry.config import Config
 
 WAIT_SECONDS = 20.0  # finished runs wait this long for others to be evaluated with
+COUNTS = ("diverged", "steps", "episodes", "truncated", "growth")
 
 
-class Evaluated(Agent):
-    """Acts as `learner` does in an evaluation, and learns nothing."""
+class EvaluatedBatch:
+    """Holds finished runs back until they have been evaluated, and saves them with its progress."""
 
-    def __init__(self, learner: Agent) -> None:
-        super().__init__(learner.problem, learner.clock, learner.make_optimizer)
-        self.learner, self.approximators = learner, learner.approximators
-
-    def act(self, observation: Array) -> Array:
-        return self.learner.act_in_evaluation(observation)
-
-    def learn(self, transition: Transition) -> None:
-        pass
-
-    def restart(self, lanes: Ints) -> None:
-        self.learner.restart(lanes)
-
-
-class Trial(Batch):
-    """Each lane plays given arrays, on random numbers that its run never learned from."""
-
-    def __init__(self, lanes: Sequence[Lane], arrays: Sequence[Mapping[str, Array]]) -> None:
-        self.arrays = arrays
-        super().__init__(lanes)
-
-    def make_loop(self, configs: Sequence[Config], clock: Clock) -> Loop:
-        learned = configs[0]
-        budget = Count(
-            learned.evaluate, "episodes" if build.problem(learned).env.episodic else "steps"
-        )
-        self.config = replace(
-            learned, budget=budget, record_every=None, snapshots=(), visits=False, plays_out=None
-        )
-        clock.keys = keys_for(clock.keys, "evaluation")
-        learner = build.agent(configs, build.problem(self.config), clock)
-        own = [*self.arrays, *self.arrays][: len(clock)]  # padding repeats the only lane
-        stacked = {name: np.array([arrays[name] for arrays in own]) for name in own[0]}
-        learner.load(stacked)
-        loop = Loop(self.config, Evaluated(learner))
-        loop.simulator.hold(stacked)
-        return loop
-
-
-class EvaluatedBatch(Batch):
-    """Holds finished runs back until they have been evaluated."""
-
-    held: Sequence[Run] = ()
+    def __init__(
+        self,
+        lanes: Sequence[Lane | None],
+        saved: Mapping[str, Array] | None = None,
+        spill: Path | None = None,
+    ) -> None:
+        self.lanes = list(lanes)
+        self.abandoned: set[int] = set()
+        first_held = int(saved["learning"]) if saved else len(lanes)
+        places = (at for at in range(first_held, len(lanes)) if lanes[at])
+        self.held = [_restored(saved or {}, at) for at in places]
+        self.learning = Batch(lanes[:first_held], saved, spill) if any(lanes[:first_held]) else None
 
     def blocks(self) -> Iterator[list[Run]]:
         since = monotonic()
-        for runs in super().blocks():
-            self.held = [*self.held, *runs]
-            if self.held and (monotonic() - since > WAIT_SECONDS or self.loop.recorder.all_done):
-                evaluate([lane for run in self.held if (lane := self.lanes[run.lane])], self.held)
-                runs, self.held, since = self.held, (), monotonic()
-                yield runs
-            else:
+        if self.learning:
+            self.learning.abandoned = self.abandoned
+            for runs in self.learning.blocks():
+                self.held += runs
+                if monotonic() - since > WAIT_SECONDS:
+                    yield from self._release()
+                    since = monotonic()
                 yield []
+        self.learning = None
+        yield from self._release()
+
+    def _release(self) -> Iterator[list[Run]]:
+        if self.held:
+            lanes = [lane for run in self.held if (lane := self.lanes[run.lane])]
+            yield from ([] for _ in evaluate(lanes, self.held))
+            runs, self.held = self.held, []
+            yield runs
 
     def save(self) -> Saved | None:
-        return None if self.held else super().save()
+        if not (learning := self.learning.save() if self.learning else ([], {})):
+            return None
+        lanes, saved = learning
+        saved["learning"] = np.array(len(lanes))
+        for at, run in enumerate(self.held, len(lanes)):
+            counts = {name: np.array(getattr(run, name)) for name in COUNTS}
+            parts = {"columns": run.columns, "arrays": run.arrays, "counts": counts}
+            for part, arrays in parts.items():
+                saved |= {f"held {at} {part} {name}": array for name, array in arrays.items()}
+        return [*lanes, *(self.lanes[run.lane] for run in self.held)], saved
+
+    @property
+    def progress(self) -> float:
+        return self.learning.progress if self.learning else len([*filter(None, self.lanes)])
 
 
-def evaluate(lanes: Sequence[Lane], runs: Sequence[Run]) -> None:
-    """Add `greedy_<metric>` to each run's arrays: one mean for each snapshot, then for the end."""
-    config = lanes[0].config
-    moments = [[at_snapshot(run.arrays, i) for run in runs] for i in range(len(config.snapshots))]
-    moments.append([dict(run.arrays) for run in runs])
-    own = {column.name for column in build.problem(config).env.columns}
-    for moment, arrays in enumerate(moments):
-        for run, trial in zip(runs, Trial(lanes, arrays).run(), strict=True):
-            columns = trial.columns
-            if "end" in columns:
-                columns["truncated"] = columns["end"] == "truncated"
-            for metric in sorted({"steps", "return", "reward", "truncated", *own} & columns.keys()):
-                means = run.arrays.setdefault(f"greedy_{metric}", np.full(len(moments), np.nan))
-                if not (trial.diverged or (run.diverged and arrays is moments[-1])):
-                    means[moment] = columns[metric].mean()
+def _restored(saved: Mapping[str, Array], at: int) -> Run:
+    columns, arrays, counts = (
+        {key.removeprefix(start): saved[key] for key in saved if key.startswith(start)}
+        for start in (f"held {at} {part} " for part in ("columns", "arrays", "counts"))
+    )
+    return Run(at, lambda: columns, arrays, *(counts[name].item() for name in COUNTS))
+
+
+def evaluate(lanes: Sequence[Lane], runs: Sequence[Run]) -> Iterator[None]:
+    """Add `greedy_<metric>` to each run's arrays: one mean for each snapshot, then for the end.
+
+    It yields many times a second, and changes no run until it has played them all.
+    """
+    config, env = lanes[0].config, build.problem(lanes[0].config).env
+    snapshots = range(len(config.snapshots))
+    stages = [[at_snapshot(run.arrays, i) for run in runs] for i in snapshots]
+    every = [*(arrays for stage in stages for arrays in stage), *(run.arrays for run in runs)]
+    # A Gymnasium task has an instance for each lane, so its moments take turns.
+    width = max(most_lanes(every[0]) // len(runs) if env.resumable else 1, 1) * len(runs)
+    played = []
+    for first in range(0, len(every), width):
+        arrays = every[first : first + width]
+        played += yield from play([*lanes] * (len(arrays) // len(runs)), arrays)
+    scored = ["return", "steps", "truncated"] if env.episodic else ["reward"]
+    for place, run in enumerate(runs):
+        moments = played[place :: len(runs)]
+        if run.diverged:
+            moments[-1] = None
+        for metric in sorted([*scored, *(column.name for column in env.columns)]):
+            means = [_mean(columns, metric) if columns else np.nan for columns in moments]
+            run.arrays[f"greedy_{metric}"] = np.array(means)
+
+
+def _mean(columns: Mapping[str, Array], metric: str) -> float:
+    values = columns["end"] == "truncated" if metric == "truncated" else columns[metric]
+    return float(values.mean())

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import closing
-from importlib import import_module
 from typing import Any
 
 from rlexp.core.errors import RunError, describe
@@ -34,8 +33,6 @@ class Dispatch:
                     while self.waiting and free:
                         slot, job = free.pop(), self.waiting.popleft()
                         running[backend.submit(job, slot)] = slot, job
-                    if len(running) == 1:  # a core is free, and the summary will need this
-                        import_module("scipy.special")
                     for future in wait(running, 0.1, FIRST_COMPLETED).done:
                         slot, job = running.pop(future)
                         self._collect(future, job)

@@ -5,6 +5,7 @@ from scipy import stats
 from rlexp.analysis.intervals import (
     RESAMPLES,
     bootstrap_interval,
+    t_bound,
     t_interval,
     tolerance_interval,
     tolerance_trim,
@@ -76,3 +77,11 @@ def test_no_interval_skips_a_run_without_a_score(interval):
     samples = skewed(100, 2)
     samples[7, 0] = np.nan
     assert np.isnan(interval(samples)).tolist() == [[True, False]] * 3
+
+
+@pytest.mark.parametrize("confidence", [0.5, 0.95, 0.9999])
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 29, 100, 2999, 249_999])
+def test_the_t_bound_is_scipys(freedom, confidence):
+    expected = stats.t.ppf((1 + confidence) / 2, freedom)
+    tolerance = 1e-7 if freedom > 1e4 else 1e-9  # a long series gathers rounding errors
+    assert t_bound(freedom, confidence) == pytest.approx(expected, rel=tolerance)

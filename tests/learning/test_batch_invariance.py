@@ -91,8 +91,8 @@ def test_long_runs_beside_diverging_ones(agent):
 def test_greedy_evaluation(name):
     lanes = crowd(configure(**SPECS[name], steps=40, snapshots=[10], evaluate=3))
     together, alone = Batch(lanes).run(), Batch(lanes[-1:]).run()
-    evaluate(lanes, together)
-    evaluate(lanes[-1:], alone)
+    list(evaluate(lanes, together))
+    list(evaluate(lanes[-1:], alone))
     greedy = [array for key, array in alone[0].arrays.items() if key.startswith("greedy")]
     assert greedy and np.isfinite(greedy).all()
     assert bits(alone[0]) == bits(together[-1])
