@@ -18,6 +18,7 @@ from rlexp.experiment import checkpoints, work
 from rlexp.results import folder
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+KILLED = 1 if sys.platform == "win32" else -9  # the exit code after `Popen.kill`
 SPEC = {
     "env": "mountain_car",
     "agent": {"name": ["sarsa", "q_learning"], "alpha": ["0.2/8", "0.5/8"], "epsilon": 0.05},
@@ -77,7 +78,6 @@ def gone(process):
         return True
 
 
-@posix
 def test_killed_at_twenty_random_moments(tmp_path):
     """Half of them fall early in a command, and half while it is writing runs."""
     spec = SPEC | {"episodes": [*range(3, 30)], "max_episode_steps": 300}
@@ -92,29 +92,35 @@ def test_killed_at_twenty_random_moments(tmp_path):
             wait_until(lambda p=pattern, t=before: latest(p) > t or process.poll() is not None)
             time.sleep(moments.uniform(0, delay))
             process.kill()
-            killed += process.wait() == -signal.SIGKILL
+            killed += process.wait() == KILLED
     assert killed >= 10 and latest("*/run_*.csv")
     rlexp.run(spec, out=tmp_path / "out")
     rlexp.run(spec, out=tmp_path / "undisturbed")
     assert outputs(tmp_path / "out") == outputs(tmp_path / "undisturbed")
 
 
-@posix
+def workers_of(process):
+    """Spawned ones have other company, such as multiprocessing's tracker."""
+    children = psutil.Process(process.pid).children(recursive=True)
+    return [c for c in children if sys.platform == "linux" or "spawn_main" in str(c.cmdline())]
+
+
 @pytest.mark.parametrize(
     ("victim", "sent", "code", "message"),
     [
-        ("parent", signal.SIGINT, 130, "Finished runs are kept"),
-        ("parent", signal.SIGTERM, 130, "Finished runs are kept"),
-        ("parent", getattr(signal, "SIGKILL", 9), -9, ""),
-        ("worker", getattr(signal, "SIGKILL", 9), 1, "a worker died"),
+        pytest.param("parent", signal.SIGINT, 130, "Finished runs are kept", marks=posix),
+        pytest.param("parent", signal.SIGTERM, 130, "Finished runs are kept", marks=posix),
+        ("parent", None, KILLED, ""),
+        ("worker", None, 1, "a worker died"),
     ],
 )
 def test_a_signal_keeps_finished_runs_and_leaves_no_worker(tmp_path, victim, sent, code, message):
     spec = SPEC | {"agent": {"name": "sarsa", "alpha": 0.05}, "episodes": [1, 100_000]}
     with launch(tmp_path, spec, "--workers", "2") as process:
         wait_until(lambda: len([*tmp_path.glob("out/*/run_*.csv")]) == 6)
-        workers = psutil.Process(process.pid).children(recursive=True)
-        (workers[0] if victim == "worker" else process).send_signal(sent)
+        workers = workers_of(process)
+        target = workers[0] if victim == "worker" else process
+        target.send_signal(sent) if sent else target.kill()
         errors = process.communicate(timeout=60)[1]
     assert (process.returncode, len(workers)) == (code, 2)
     assert message in errors and "Traceback" not in errors
@@ -205,6 +211,7 @@ def test_ctrl_c_reaches_the_whole_group_while_spawned_workers_start(tmp_path):
     wait_until(lambda: all(map(gone, children)))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot move a folder with open files")
 def test_a_folder_that_is_moved_during_the_run(tmp_path, monkeypatch):
     spec, resume = (
         SPEC | {"episodes": 1, "agent": {"name": "sarsa", "alpha": 0.1}},

@@ -1,8 +1,8 @@
 """Input past a limit is refused within a small allowance of memory and of processor time."""
 
-import pytest
+import sys
 
-resource = pytest.importorskip("resource")
+import pytest
 
 HEAD = "env: mountain_car\nepisodes: 5\n"
 SARSA = "agent: {name: sarsa, alpha: 0.1}\n"
@@ -31,6 +31,8 @@ TOO_MUCH = {
 
 
 def allowance():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
@@ -38,6 +40,7 @@ def allowance():
 @pytest.mark.parametrize("what", TOO_MUCH)
 def test_refusal(cli, tmp_path, what):
     (tmp_path / "big.yaml").write_text(TOO_MUCH[what])
-    message = cli("run", "big.yaml", code=2, preexec_fn=allowance).stderr
+    limit = allowance if sys.platform == "linux" else None  # others do not enforce these
+    message = cli("run", "big.yaml", code=2, preexec_fn=limit).stderr
     assert "limit" in message or "at most" in message
     assert not (tmp_path / "results").exists()
