@@ -8,9 +8,10 @@ from time import monotonic
 from rlexp.analysis.notes import notes, out_of_date
 from rlexp.cli import summaries
 from rlexp.cli.terminal import advise, print_table, progress_display, say
-from rlexp.engine.footprint import disk_bytes, run_bytes
+from rlexp.engine.footprint import run_bytes
 from rlexp.experiment.planning import widest_batch
 from rlexp.experiment.runner import Session, SomeFailed, finished_runs, session
+from rlexp.results.disk_usage import disk_bytes
 from rlexp.results.folder import Folder, default_folder
 from rlexp.results.records import Record, naming_keys
 from rlexp.results.stored import Stored
@@ -101,9 +102,10 @@ def _show_plan(spec: Spec, out: Path) -> None:
         ["config", *keys, "runs", "done"],
         [[r.config, *map(r.shown, keys), r.runs, n] for r, n in zip(records, done, strict=True)],
     )
-    left = [(entry.config, entry.runs - n) for entry, n in zip(spec.entries, done, strict=True)]
-    runs, disk = sum(n for _, n in left), sum(n * disk_bytes(config) for config, n in left)
-    memory = max(run_bytes(config) * min(widest_batch(config), runs) for config, _ in left)
+    left = [(entry, entry.runs - n) for entry, n in zip(spec.entries, done, strict=True)]
+    runs, disk = sum(n for _, n in left), sum(disk_bytes(entry, n) for entry, n in left)
+    configs = (entry.config for entry in spec.entries)
+    memory = max(run_bytes(config) * min(widest_batch(config), runs) for config in configs)
     say()
     say(f"{len(records):,} configurations in {out}: {sum(done):,} runs done, {runs:,} to do.")
     say(f"Expected memory: up to {(memory + PROCESS_BYTES) / 1e6:,.0f} MB for each worker.")

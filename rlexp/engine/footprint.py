@@ -7,15 +7,6 @@ from rlexp.registry.config import Config
 
 VECTORS = 5  # like the weights: traces, second weights, and copies while lanes are retired
 STREAM_NUMBERS = 1000
-ROW_BYTES = 40  # on disk
-
-
-def rows(config: Config) -> float:
-    """A step budget's episodes are unknown, so this guesses short ones."""
-    number, unit = config.budget
-    if config.record_every or unit == "episodes":
-        return number / (config.record_every or 1)
-    return number / (2 if build.problem(config).env.space.grid else 20)
 
 
 def run_bytes(config: Config) -> float:
@@ -26,11 +17,6 @@ def run_bytes(config: Config) -> float:
     own = build.agent_class(config).memory(config.agent, problem)
     visits = 2 * (problem.env.space.states or 1024) * config.visits
     return 8 * (vectors + own + visits + STREAM_NUMBERS)
-
-
-def disk_bytes(config: Config) -> float:
-    weights = build.problem(config).weight_count * (1 + len(config.snapshots))
-    return 8 * weights + ROW_BYTES * rows(config) + 1000
 
 
 def step_nanoseconds(config: Config) -> float:
