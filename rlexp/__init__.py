@@ -16,7 +16,7 @@ __version__ = "0.1.0"
 os.environ.setdefault("MKL_CBWR", "AUTO")
 
 _HOMES = {
-    "api.running": ("run", "sweep", "tune", "load", "check"),
+    "api.running": ("run", "sweep", "tune", "load", "load_policy", "check"),
     "api.reporting": ("aggregate", "compare", "report"),
     "api.solving": ("solve",),
     "api.results": ("Results",),
@@ -71,6 +71,7 @@ __all__ = [
     "check",
     "compare",
     "load",
+    "load_policy",
     "param",
     "register",
     "report",
@@ -91,7 +92,7 @@ if TYPE_CHECKING:
     from rlexp.agents.settings import Discounted, StepSized
     from rlexp.api.reporting import aggregate, compare, report
     from rlexp.api.results import Results
-    from rlexp.api.running import check, load, run, sweep, tune
+    from rlexp.api.running import check, load, load_policy, run, sweep, tune
     from rlexp.api.solving import solve
     from rlexp.approximators.base import Approximator, Forward
     from rlexp.approximators.directions import DenseGradient, Direction, Gradient

@@ -17,6 +17,7 @@ from rlexp.engine.runs import at_snapshot
 from rlexp.plots.options import Options
 from rlexp.registry import build
 from rlexp.results.from_record import from_record
+from rlexp.results.policy import Policy, policy_bytes, write_policy
 from rlexp.results.records import Record, comparable
 from rlexp.results.searches import read_searches, trial_table
 from rlexp.results.stored import Stored
@@ -178,18 +179,40 @@ class Results:
         self, states: Any, config: ConfigName = None, run: int = 0, snapshot: Any = None
     ) -> Array:
         """The greedy or likeliest action in each state; of equally good ones, the first."""
-        agent, observation, shape = self._asked(states, config, run, snapshot)
-        actions = agent.problem.env.own_form(agent.greedy(observation))
-        return actions.reshape((*shape, *actions.shape[1:]))
+        agent, arrays = self._agent(config, run, snapshot)
+        return Policy(agent.problem.env, agent.greedy, arrays).actions(states)
+
+    def export(
+        self,
+        file: str | PathLike[str],
+        config: ConfigName = None,
+        run: int = 0,
+        snapshot: Any = None,
+        *,
+        with_wrappers: bool = False,
+    ) -> Path:
+        """Write one run's `policy` for `load_policy`; by default, the best configuration's."""
+        several = config is None and len(self.stored.records) > 1
+        record = self._record(self.best() if several else config)
+        arrays, path = self._learned(record, run, snapshot), Path(file).expanduser()
+        if snapshot is None and self.stored.run_infos(record)[run].diverged:
+            raise InputError(f"run {run} of {record.config} diverged, so it has no policy")
+        settings = from_record(self.stored.folder_of(record), record)
+        write_policy(path, policy_bytes(settings, run, arrays, with_wrappers))
+        return path
 
     def _asked(
         self, states: Any, config: ConfigName, run: int, snapshot: Any
     ) -> tuple[Agent, Array, tuple[int, ...]]:
         """The run's agent, the states as it sees them, and the shape that they were in."""
+        agent, arrays = self._agent(config, run, snapshot)
+        return agent, *agent.problem.env.observations(states, arrays)
+
+    def _agent(self, config: ConfigName, run: int, snapshot: Any) -> tuple[Agent, dict[str, Array]]:
         record = self._record(config)
         arrays = self._learned(record, run, snapshot)
-        agent = build.learned_agent(from_record(self.stored.folder_of(record), record), run, arrays)
-        return agent, *agent.problem.env.observations(states, arrays)
+        settings = from_record(self.stored.folder_of(record), record)
+        return build.learned_agent(settings, run, arrays), arrays
 
     def _learned(self, record: Record, run: int, snapshot: Any) -> dict[str, Array]:
         arrays, taken = self.stored.arrays(record, run), record.settings["snapshots"]

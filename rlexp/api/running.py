@@ -15,6 +15,7 @@ from rlexp.experiment import search, tuning
 from rlexp.experiment.checking import check_spec
 from rlexp.experiment.runner import session
 from rlexp.results.folder import default_folder
+from rlexp.results.policy import Policy, read_policy
 from rlexp.results.stored import Stored
 from rlexp.spec.load import Source, load_spec
 
@@ -89,6 +90,11 @@ def load(
     for note in incomplete(stored):
         warnings.warn(note, stacklevel=2)
     return Results(stored)
+
+
+def load_policy(file: Place) -> Policy:
+    """What `rlexp export` wrote: a function from an observation to an action."""
+    return read_policy(Path(file).expanduser())
 
 
 def check(spec: Source) -> None:

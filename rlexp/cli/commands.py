@@ -268,6 +268,24 @@ def report(
 
 
 @app.command()
+def export(
+    folder: Annotated[Path, argument("DIR", "An experiment.")],
+    out: Annotated[Path, option("The file to write, such as policy.npz.", metavar="FILE")],
+    run: Annotated[int, typer.Option(help="The run.", metavar="N", min=0)] = 0,
+    every: All = False,
+    where: Where = None,
+    with_wrappers: Annotated[
+        bool, option("It will be used behind the spec's wrappers.", "--with-wrappers")
+    ] = False,
+) -> None:
+    """Write the policy of one run of the best configuration, for rlexp.load_policy."""
+    from rlexp.cli.exporting import export_policy
+    from rlexp.cli.selection import Selection
+
+    export_policy(Selection([folder], every, where), out, run, with_wrappers)
+
+
+@app.command()
 def clean(folders: Folders, yes: Annotated[bool, option("Delete them.", "--yes")] = False) -> None:
     """List the stored configurations that the latest spec does not have, with their size."""
     from rlexp.cli.cleaning import clean_folders

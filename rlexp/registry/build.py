@@ -111,10 +111,12 @@ def agent(configs: Sequence[Config], shared: Problem, clock: Clock) -> Agent:
     return part(shared, clock, make_optimizer, **_by_lane(part, [c.agent for c in configs]))
 
 
-def learned_agent(config: Config, run: int, arrays: Mapping[str, Array]) -> Agent:
+def learned_agent(
+    config: Config, run: int, arrays: Mapping[str, Array], given: Problem | None = None
+) -> Agent:
     """An agent with one run's arrays, which answers for any number of observations."""
     with config.plugins.active():
-        learned = agent([config], problem(config), Clock(run_keys(config.seed, run)))
+        learned = agent([config], given or problem(config), Clock(run_keys(config.seed, run)))
     learned.load({name: array[None] for name, array in arrays.items()})
     return learned
 

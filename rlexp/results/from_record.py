@@ -6,7 +6,7 @@ from typing import Any
 
 from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
-from rlexp.core.parts import Attachment
+from rlexp.core.parts import Attachment, Settings
 from rlexp.registry.catalogue import catalogue, defined_here
 from rlexp.registry.config import Config
 from rlexp.registry.definitions import Definition
@@ -28,12 +28,16 @@ def from_record(folder: Path, record: Record) -> Config:
     plugins = _plugins(folder, record)
     values = {item.name: settings[item.name] for item in fields(Config) if item.name in settings}
     for kind, parts in catalogue(plugins).items():
-        if stored := settings.get(kind):  # an earlier release wrote fewer keys
-            defaults = {key: p.default for key, p in parts[stored["name"]].parameters().items()}
-            values[kind] = defaults | {key: attached(value) for key, value in stored.items()}
+        if stored := settings.get(kind):
+            values[kind] = {key: attached(v) for key, v in with_defaults(parts, stored).items()}
     snapshots = tuple(map(Count.parse, settings["snapshots"]))
     values |= {"budget": record.budget, "snapshots": snapshots, "plugins": plugins}
     return Config(**values)
+
+
+def with_defaults(parts: dict[str, Any], stored: Settings) -> Settings:
+    """An earlier release wrote fewer keys."""
+    return {key: p.default for key, p in parts[stored["name"]].parameters().items()} | stored
 
 
 def _plugins(folder: Path, record: Record) -> Plugins:
