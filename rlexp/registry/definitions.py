@@ -32,7 +32,7 @@ class Definition:
 
     def __init__(self, kind: str, name: str, value: Any) -> None:
         self.kind, self.name, self.key = kind, name, uuid.uuid4().hex
-        vars(self)["value"] = value
+        self.value = value
         _originals[self.key] = self
 
     @cached_property

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
@@ -65,7 +65,8 @@ class Reads:
         stamp = status.st_mtime_ns, status.st_size
         if path in self._written or self._stamps.get(path) == stamp:
             return
-        if path.startswith(SYSTEM) or "/.rlexp/" in path or in_library(os.path.abspath(name)):
+        is_cache = "/__pycache__/" in path or "/.rlexp/" in path
+        if is_cache or path.startswith(SYSTEM) or in_library(os.path.abspath(name)):
             return
         with unwatched():
             if digest := file_digest(path):
@@ -78,7 +79,9 @@ class Reads:
         if flags & WRITING:
             self._written.add(Path(os.path.abspath(name)).as_posix())
         elif _for_user_code(sys._getframe(2)):
-            self.add_file(source_from_cache(name) if "__pycache__" in name else name)
+            with suppress(ValueError):  # only bytecode has a source
+                name = source_from_cache(name)
+            self.add_file(name)
 
     def _listed(self, name: str) -> None:
         """A new file in a folder of levels matters before anyone has opened it."""

@@ -11,6 +11,7 @@ import pytest
 
 import rlexp
 from rlexp.core import parts
+from rlexp.spec.load import load_spec
 
 CELL = """
 import functools, gymnasium, numpy as np, rlexp
@@ -37,6 +38,10 @@ class Stall(gymnasium.Env):
         return self.np_random.random(1), self.paid, True, False, {}
 
 gymnasium.register("Stall-v0", f"{__name__}:Stall")
+
+class Same(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return reward
 
 @rlexp.register("coin")
 class Coin(rlexp.Environment):
@@ -65,7 +70,7 @@ class Mine(rlexp.Control):
         gradient.add_to(self.values.w, self.gain * step.alpha * (step.target - value))
 
 SPEC = {
-    "env": ["Stall-v0", "coin"],
+    "env": [{"name": "Stall-v0", "wrappers": [f"{__name__}:Same"]}, "coin"],
     "features": "line",
     "agent": {"name": "mine", "alpha": 0.1},
     "runs": 2,
@@ -140,5 +145,5 @@ def test_what_cannot_be_pickled_runs_on_forked_workers_and_is_named_on_others(no
 def test_a_built_in_name_is_refused_once(notebook):
     rlexp.register("sarsa")(type("Rival", (notebook.Mine,), {}))
     with pytest.raises(rlexp.InputError, match="'sarsa' is built in"):
-        rlexp.check(notebook.SPEC)
-    rlexp.check(notebook.SPEC)
+        load_spec(notebook.SPEC)
+    assert len(load_spec(notebook.SPEC).entries) == 2

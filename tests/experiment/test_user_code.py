@@ -42,6 +42,9 @@ class Reader(rlexp.Control):
         gradient.add_to(self.values.w, step.alpha * (self.price - value))
 """
 READ = "float(pathlib.Path('price.csv').read_text())"
+BY_PATH = """import importlib.util as util
+spec = util.spec_from_file_location("today", "prices/today.py")
+spec.loader.exec_module(today := util.module_from_spec(spec))"""
 WAYS = {
     "named": {"built": "float(pathlib.Path(path).read_text())"},
     "at import": {"top": f"PRICE = {READ}", "built": "PRICE"},
@@ -49,6 +52,7 @@ WAYS = {
     "remembered": {"top": f"price = functools.cache(lambda: {READ})", "built": "price()"},
     "by a helper": {"top": "import reader", "built": "reader.PRICE"},
     "a helper": {"top": "from prices.today import PRICE", "built": "PRICE"},
+    "a module by its path": {"top": BY_PATH, "built": "today.PRICE"},
     "a helper in a step": {"paid": "__import__('prices.today').today.PRICE"},
 }
 
@@ -65,7 +69,7 @@ class Project:
 
     def set_price(self, price):
         self.write("price.csv", str(price))
-        self.write("prices/today.py", f"PRICE = {price}")
+        self.write("prices/today.py", f"PRICE = {price}" + " " * price)  # bytecode goes by its size
 
     def define(self, top="", built=0, paid="float(self.price)", kwargs="{}", episodes=2):
         self.write("shop.py", SHOP.format(top=top, built=built, paid=paid))
@@ -205,3 +209,38 @@ def test_stored_results_import_helpers_only_from_where_they_were(project):
     project.set_price(7)
     with pytest.raises(rlexp.InputError, match=r"today\.py has moved or changed"):
         results.values([0])
+
+
+def test_a_wrapper_beside_the_spec(project):
+    project.define(built=1)
+    project.write(
+        "spec.yaml", project.spec.read_text().replace("kwargs: {}", "wrappers: ['tax:Tax']")
+    )
+    for rate in (2, 3):
+        project.write(
+            "tax.py",
+            f"import gymnasium\nclass Tax(gymnasium.RewardWrapper):\n"
+            f"    reward = lambda _, r: {rate} * r",
+        )
+        assert project.earned() == rate
+
+
+def test_an_installed_task_is_known_by_its_whole_package_and_is_not_sent(
+    project, tmp_path, monkeypatch
+):
+    project.define("from .today import PRICE", "PRICE")
+    project.write("spec.yaml", project.spec.read_text().replace("shop:", "mall:"))
+    names = set()
+    for price in (1, 7):  # as after `pip install --target`, and then a new Python
+        target = tmp_path / f"target{price}"
+        files = {"mall/__init__.py": (project.folder / "shop.py").read_text()}
+        files |= {"mall/today.py": f"PRICE = {price}", "mall-1.dist-info/RECORD": "mall/today.py,,"}
+        for name, text in files.items():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (target / name).write_text(text)
+        monkeypatch.syspath_prepend(target)
+        (entry,) = load_spec(project.spec).entries
+        del sys.modules["mall"], sys.modules["mall.today"]
+        assert not entry.config.plugins.digests
+        names.add(entry.config.name)
+    assert len(names) == 2
