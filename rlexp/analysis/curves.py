@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.columns import END, SCORED_STEPS, STEP, Column
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
@@ -22,17 +23,19 @@ class Curve:
 
     x: Ints
     samples: Floats  # [runs, len(x)]
-    unit: str  # of x
+    axis: Column  # what x counts
     episodic: bool  # whether a row is an episode
     ragged: bool  # whether some runs go on beyond the end
     stride: int  # rows from one point to the next
+
+    @property
+    def unit(self) -> str:
+        return f"{self.axis.name}s"
 
 
 class _Run(NamedTuple):
     x: Ints
     y: Floats
-    unit: str
-    episodic: bool
 
 
 def curve(
@@ -47,20 +50,22 @@ def curve(
 
     Runs are read a few at a time, and only the points that will be drawn are kept.
     """
-    unit, run_infos = unit or record.budget.unit, stored.run_infos(record)
-    shortest_first = sorted(run_infos, key=lambda run: getattr(run_infos[run], unit))
+    episodic, run_infos = bool(record.column(END.name)), stored.run_infos(record)
+    by_step = episodic and (unit or record.budget.unit) == "steps"
+    lengths = {run: info.steps if by_step else info.episodes for run, info in run_infos.items()}
+    shortest_first = sorted(run_infos, key=lengths.__getitem__)
     samples: dict[int, Floats] = {}
     ends = set()
-    for number, rows in _rows_of_each_run(stored, record, column, shortest_first):
-        run = _scored(rows, column, unit, run_infos[number].diverged, smooth)
+    for number, rows in _rows_of_each_run(stored, record, shortest_first):
+        run = _scored(record, rows, column, by_step, run_infos[number].diverged, smooth)
         if not samples:
-            x, stride = _points(run, span)
+            x, stride = _points(run, by_step, span)
         ends.add(end := int(run.x[-1]) if len(run.x) else -1)
         x = x[x <= end]
         samples[number] = run.y[run.x.searchsorted(x)]  # along steps, the episode of each step
     table = np.array([samples[number][: len(x)] for number in run_infos])
     ragged = len(ends) > 1 and min(ends) < span[1]
-    return Curve(x, table, run.unit, run.episodic, ragged, stride)
+    return Curve(x, table, STEP if by_step else record.columns[0], episodic, ragged, stride)
 
 
 def moving_average(values: Floats, window: int) -> Floats:
@@ -81,9 +86,9 @@ def moving_average(values: Floats, window: int) -> Floats:
     return np.concatenate([first, np.convolve(values, kernel, "valid") / kernel.sum(), last[::-1]])
 
 
-def _points(run: _Run, span: tuple[float, float]) -> tuple[Ints, int]:
+def _points(run: _Run, by_step: bool, span: tuple[float, float]) -> tuple[Ints, int]:
     """Where the curve is looked up, and the number of rows from one such point to the next."""
-    if run.episodic and run.unit == "steps" and len(run.x):
+    if by_step and len(run.x):
         first, last = np.clip(span, 1, run.x[-1])
         return np.unique(np.linspace(first, last, STEP_POINTS).round().astype(np.intp)), 1
     start, stop = run.x.searchsorted(span[0], "right") - 1, run.x.searchsorted(span[1]) + 1
@@ -92,30 +97,27 @@ def _points(run: _Run, span: tuple[float, float]) -> tuple[Ints, int]:
     return np.union1d(x[::stride], x[-1:]), stride
 
 
-def _scored(rows: dict[str, Array], column: str, unit: str, diverged: bool, smooth: int) -> _Run:
-    """Leaves out the row in which a run diverged, and an episode that the budget interrupted."""
-    episodic = "unfinished" in rows
-    if episodic:
-        x = rows["steps"].cumsum() if unit == "steps" else rows["episode"]
-    else:
-        x, unit = (rows["step"], "steps") if "step" in rows else (rows["episode"], "episodes")
-    kept = len(x) - int(diverged or (episodic and rows["unfinished"][-1]))
-    return _Run(x[:kept], moving_average(rows[column][:kept].astype(float), smooth), unit, episodic)
+def _scored(
+    record: Record, rows: dict[str, Array], column: str, by_step: bool, diverged: bool, smooth: int
+) -> _Run:
+    """Leaves out the row in which a run diverged, and an episode that format 1 left unfinished."""
+    x = rows[record.columns[0].name]
+    if by_step:
+        x = rows.get(SCORED_STEPS.name, rows["steps"]).cumsum()
+    kept = len(x) - int(diverged or (END.name in rows and rows[END.name][-1] == "budget"))
+    return _Run(x[:kept], moving_average(rows[column][:kept].astype(float), smooth))
 
 
 def _rows_of_each_run(
-    stored: Stored, record: Record, column: str, runs: list[int]
+    stored: Stored, record: Record, runs: list[int]
 ) -> Iterator[tuple[int, dict[str, Array]]]:
-    run_infos, every = stored.run_infos(record), record.settings["record_every"]
+    run_infos, every = stored.run_infos(record), record.settings.get("record_every")
     rows = record.budget.number // every if every else max(r.episodes for r in run_infos.values())
     at_once = max(ROWS_AT_ONCE // max(rows, 1), 1)
     for first in range(0, len(runs), at_once):
         some = {run: run_infos[run] for run in runs[first : first + at_once]}
         frame = replace(stored, known={record.config: some}).rows(record)
-        wanted = {"episode", "step", "steps", column} & set(frame.columns)
-        columns = {name: frame[name].to_numpy() for name in wanted}
-        if "end" in frame:
-            columns["unfinished"] = (frame["end"] == "budget").to_numpy()
+        columns = {str(name): values.to_numpy() for name, values in frame.items()}
         starts = np.flatnonzero(np.diff(frame["run"], prepend=-1, append=-1))
         for run, start, stop in zip(some, starts[:-1], starts[1:], strict=True):
             yield run, {name: values[start:stop] for name, values in columns.items()}

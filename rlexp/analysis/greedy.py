@@ -16,6 +16,11 @@ def greedy_scores(stored: Stored, record: Record, column: str | None = None) -> 
     return np.reshape(runs, (-1, moments))
 
 
+def is_evaluated(stored: Stored, record: Record) -> bool:
+    """Whether evaluation measured the record's metric."""
+    return any(record.metric in info.greedy for info in stored.run_infos(record).values())
+
+
 def greedy_estimate(stored: Stored, record: Record) -> Estimate:
     """At the end of learning."""
     return Estimate(*map(float, t_interval(greedy_scores(stored, record)[:, -1])))

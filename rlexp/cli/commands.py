@@ -56,6 +56,9 @@ Where = Annotated[
 Plugins = Annotated[
     list[str] | None, option("Include this plugin's parts.", "--plugin", metavar="FILE")
 ]
+Metric = Annotated[
+    str | None, option("The column to score; default: the spec's metric.", metavar="COLUMN")
+]
 Together = Annotated[bool, option("Treat the experiments as one; needs --out.", "--together")]
 Pick = Annotated[
     str,
@@ -212,6 +215,7 @@ def plot(
     run: Annotated[
         int, typer.Option(help="The run whose values are drawn.", metavar="N", min=0)
     ] = 0,
+    metric: Metric = None,
     pick: Pick = "each",
     every: All = False,
     where: Where = None,
@@ -239,9 +243,9 @@ def plot(
 
     With a title, label, limit, scale or file name, and no --kind, only the learning curves.
 
-    Kinds: tasks, aggregate, profiles, improvement, curves, average_reward, weight_norm, greedy,
-    sensitivity, heatmap, search, distribution, surface, snapshots, optimal, values, weights,
-    geometry, policy, visits, replay.
+    Kinds: tasks, aggregate, profiles, improvement, curves, greedy, sensitivity, heatmap,
+    distribution, average_reward, weight_norm, logged, search, surface, snapshots, optimal, values,
+    weights, geometry, policy, visits, replay.
     """
     options = locals().copy()
     from rlexp.cli.figures import plot_folders
@@ -253,6 +257,7 @@ def plot(
 @app.command()
 def report(
     folders: Folders,
+    metric: Metric = None,
     pick: Pick = "each",
     every: All = False,
     where: Where = None,

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
+from rlexp.analysis.metrics import scored_by
 from rlexp.analysis.notes import incomplete
 from rlexp.analysis.together import together
 from rlexp.cli.terminal import advise
@@ -25,6 +26,7 @@ class Selection:
     where: list[str] | None = None
     together: bool = False
     out: Path | None = None
+    metric: str | None = None
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
@@ -50,7 +52,7 @@ class Selection:
         found = False
         for read, out in self._readers():
             try:
-                stored = read()
+                stored = scored_by(read(), self.metric)
                 advise(f"{stored.path}: {note}" for note in incomplete(stored))
                 if not any(stored.run_infos(record) for record in stored.records):
                     raise NothingSelected(f"{stored.path} has no finished run yet")

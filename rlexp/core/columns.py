@@ -22,15 +22,17 @@ EPISODE = Column("episode", "Episode", scored=False)
 STEP = Column("step", "Step", scored=False)
 END = Column("end", "How the episode ended", scored=False)
 SCORED_STEPS = Column("scored_steps", "Steps within the budget", scored=False)
-RETURN = Column("return", "Return", aggregate="sum")
+RETURN = Column("return", "Return per episode", aggregate="sum")
 REWARD = Column("reward", "Reward per step", aggregate="mean")
 AVERAGE_REWARD = Column("average_reward", "Estimate of the average reward")
 WEIGHT_NORM = Column(
     "weight_norm", "Norm of the weights", False, log_scale=True, depends_on=("features.",)
 )
-RMSVE = Column("rmsve", "RMSVE", False, log_scale=True)
-RMS = Column("rms", "RMS error", False, log_scale=True)
-RMSPBE = Column("rmspbe", "RMSPBE", False, log_scale=True, depends_on=("features.",))
+RMSVE = Column("rmsve", "RMS value error", False, log_scale=True)
+RMS = Column("rms", "RMS error (unweighted)", False, log_scale=True)
+RMSPBE = Column(
+    "rmspbe", "RMS projected Bellman error", False, log_scale=True, depends_on=("features.",)
+)
 ERRORS = (RMSVE, RMS, RMSPBE, WEIGHT_NORM)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from rlexp.analysis.metrics import other_metric
 from rlexp.core.errors import InputError
 from rlexp.plots.options import Plot, stem
 from rlexp.results.folder import Folder, reporting_disk_errors
@@ -33,7 +34,7 @@ class Destination:
         if out is None and stored.homes:
             raise InputError("several experiments as one need a folder of their own; give `out`")
         if out is None or (out.resolve() == stored.path.resolve() and not subfolder):
-            variant = stem("only", stored.selection) if stored.selection else ""
+            variant = stem(other_metric(stored), "only" * bool(stored.selection), stored.selection)
             return cls(stored.path / subfolder, Folder(stored.path), variant)
         if subfolder and is_figure_file(out):
             return cls(out.parent, file=out)

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from rlexp.analysis.across import Across
+from rlexp.analysis.metrics import other_metric, scored_by
 from rlexp.core.errors import InputError
 from rlexp.plots.finish import finish, shows_note
 from rlexp.plots.fonts import add_fonts
@@ -29,19 +30,22 @@ from rlexp.plots.values import accuracy, geometry, policy, replay, surface, visi
 from rlexp.results.stored import Stored
 from rlexp.spec import spelling
 
-KINDS: dict[str, Kind] = {
+OF_THE_METRIC: dict[str, Kind] = {
     "tasks": across.tasks,
     "aggregate": across.aggregate,
     "profiles": across.profiles,
     "improvement": across.improvement,
     "curves": curves.curves,
-    "average_reward": curves.average_reward,
-    "weight_norm": curves.weight_norm,
     "greedy": greedy,
     "sensitivity": sensitivity,
     "heatmap": heatmap,
-    "search": search,
     "distribution": distribution,
+}
+KINDS: dict[str, Kind] = OF_THE_METRIC | {
+    "average_reward": curves.average_reward,
+    "weight_norm": curves.weight_norm,
+    "logged": curves.logged,
+    "search": search,
     "surface": surface.surface,
     "snapshots": surface.snapshots,
     "optimal": surface.optimal,
@@ -83,6 +87,7 @@ def plots(
     A kind that was asked for must fit. Any other that cannot be drawn is reported to `skipped`.
     Drawing a plot may still raise `InputError`.
     """
+    stored = scored_by(stored, options.metric)
     check_band(stored, options.band)
     style_sheets(options)
     found: dict[str, Plot] = {}
@@ -112,6 +117,8 @@ def main_kind(stored: Stored) -> str:
 
 
 def _usual_kinds(stored: Stored) -> list[str]:
+    if other_metric(stored):  # the other kinds would be as they are without it
+        return list(OF_THE_METRIC)
     left_out = set(ON_REQUEST)
     if not curves.weights_grow(stored):
         left_out.add("weight_norm")

@@ -20,6 +20,7 @@ BANDS = ("t", "bootstrap", "tolerance", "runs", "none")
 
 @dataclass(frozen=True)
 class Options(Look):
+    metric: str | None = None  # the column to score; by default the spec's
     band: str = "t"  # what surrounds a mean
     smooth: int = 1  # rows in a curve's moving average
     x: str | None = None  # `episodes` or `steps`; by default the budget's unit

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from rlexp.analysis.comparisons import MOST_RANKS, Comparison, Ranking
-from rlexp.analysis.greedy import greedy_estimate
+from rlexp.analysis.greedy import greedy_estimate, is_evaluated
 from rlexp.analysis.methods import has_score
 from rlexp.analysis.summary import By, Summary
 from rlexp.reports import wording
@@ -108,7 +108,7 @@ def _confirmed(stored: Stored, summary: Summary, by: By) -> str:
 
 
 def _greedy(stored: Stored, summary: Summary) -> str:
-    evaluated = summary.record.settings["evaluate"]
+    evaluated = is_evaluated(stored, summary.record)
     return str(greedy_estimate(stored, summary.record)) if evaluated else ""
 
 

@@ -21,6 +21,7 @@ def config(scores, name="sarsa", alpha=0.1, n=1, seed=0, label=None, episodes=10
         "seed": seed,
         "episodes": episodes,
         "evaluate": 0,
+        "record_every": None,
     }
     written = dict.fromkeys(["agent.name", "agent.alpha", "agent.n", "seed", "episodes"], "")
     runs = scores if isinstance(scores, dict) else dict(enumerate(scores))

@@ -62,23 +62,25 @@ def test_a_long_curve_keeps_only_the_points_that_are_drawn(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("budget", [{"steps": 900}, {"episodes": 8}])
-def test_each_step_carries_the_score_of_its_finished_episode(tmp_path, budget):
+def test_each_step_carries_the_score_of_its_episode(tmp_path, budget):
     spec = CLIFF | budget | {"runs": 4, "max_episode_steps": 110}
     stored, record, runs = experiment(tmp_path, spec)
-    assert any("budget" in set(run["end"]) for run in runs) == ("steps" in budget)
-    finished = [run[run["end"] != "budget"] for run in runs]
-    by_step = [np.repeat(run["return"], run["steps"]).to_numpy() for run in finished]
-    shortest = min(map(len, by_step))
+    by_step = [np.repeat(run["return"], run["steps"]).to_numpy() for run in runs]
+    assert len(set(map(len, by_step))) > 1
+    shortest = budget.get("steps") or min(map(len, by_step))
 
     found = curve(stored, record, "return", "steps")
-    assert found.ragged and found.x.tolist() == list(range(1, shortest + 1))
+    assert found.ragged == ("episodes" in budget)
+    assert found.x.tolist() == list(range(1, shortest + 1))
     np.testing.assert_array_equal(found.samples, [run[:shortest] for run in by_step])
-    assert len(curve(stored, record, "return", "episodes").x) == min(map(len, finished))
+    assert len(curve(stored, record, "return", "episodes").x) == min(map(len, runs))
 
 
-def test_a_run_that_finished_no_episode_leaves_no_curve(tmp_path):
-    stored, record, _ = experiment(tmp_path, CLIFF | {"runs": 2, "steps": 5})
-    assert curve(stored, record, "return").samples.shape == (2, 0)
+def test_the_unfinished_episode_of_format_1_is_left_out(tmp_path):
+    _, record, _ = experiment(tmp_path, CLIFF | {"runs": 1, "episodes": 1})
+    rows = {"episode": [1, 2], "steps": [9, 3], "end": ["terminated", "budget"]}
+    run = curves._scored(record, {k: np.array(v) for k, v in rows.items()}, "steps", True, False, 1)
+    assert (run.x.tolist(), run.y.tolist()) == ([9], [9])
 
 
 def test_a_curve_stops_before_the_first_run_diverges(tmp_path):

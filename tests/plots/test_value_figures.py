@@ -47,7 +47,14 @@ def car(tmp_path_factory):
 def test_only_the_kinds_that_fit_are_offered(car):
     stored = Stored.open(car.path)
     fitting = {name for name, kind in KINDS.items() if list(kind(stored, Options()))}
-    assert fitting - ON_REQUEST == {"curves", "sensitivity", "surface", "snapshots", "visits"}
+    assert fitting - ON_REQUEST == {
+        "curves",
+        "sensitivity",
+        "distribution",
+        "surface",
+        "snapshots",
+        "visits",
+    }
     assert fitting >= ON_REQUEST
 
 

@@ -9,6 +9,7 @@ from scipy import stats
 
 import rlexp
 from rlexp.api.reporting import compare, report
+from rlexp.cli.commands import app
 from rlexp.reports.latex import latex
 from rlexp.reports.markdown import markdown
 from rlexp.reports.tables import Table
@@ -99,7 +100,7 @@ def test_comparisons_equal_scipys_on_the_stored_curves(tmp_path):
     assert (row.difference_low, row.difference_high) == pytest.approx(test.confidence_interval())
 
 
-def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(cli, tmp_path):
+def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(tmp_path, monkeypatch, capsys):
     spec = {
         "env": "cliff_walking",
         "agent": {"name": ["sarsa", "q_learning"], "alpha": [0.1, 0.5]},
@@ -109,12 +110,14 @@ def test_the_command_shows_fresh_seeds_greedy_scores_and_edges(cli, tmp_path):
         "evaluate": 1,
     }
     rlexp.sweep(spec, by="final", confirm=4, out=tmp_path / "cliff", workers=1)
-    done = cli("report", "cliff", "--all")
-    assert re.search(r"rank +configuration +final +runs +best of +fresh seeds +greedy", done.stdout)
-    assert "(4 runs)" in done.stdout
-    assert "seed fresh" not in done.stdout  # a repeat is no method
-    assert "edge of its range" in done.stderr
-    assert (tmp_path / done.stdout.splitlines()[-1]).name == "report.html"
+    monkeypatch.setattr("rlexp.reports.page.MOST_FIGURES", 0)
+    app(["report", str(tmp_path / "cliff"), "--all"], standalone_mode=False)
+    done = capsys.readouterr()
+    assert re.search(r"rank +configuration +final +runs +best of +fresh seeds +greedy", done.out)
+    assert "(4 runs)" in done.out
+    assert "seed fresh" not in done.out  # a repeat is no method
+    assert "edge of its range" in done.err
+    assert (tmp_path / done.out.splitlines()[-1]).name == "report.html"
 
 
 def test_a_key_that_only_some_methods_took_is_shown(tmp_path):

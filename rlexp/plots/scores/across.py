@@ -49,7 +49,7 @@ def _draw_tasks(stored: Stored, across: Across, options: Options, title: str) ->
             for method, style in zip(methods, styles, strict=True)
             if task in method.scored
         ]
-        entries, reading = draw_curves(axes, stored, lines, task.first.metric, options)
+        entries, reading = draw_curves(axes, stored, lines, options)
         keys |= {str(mark.get_label()): mark for mark in entries[len(lines) :]}
         notes += reading
     add_legend(figure, list(keys.values()), "below")

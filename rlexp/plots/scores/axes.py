@@ -11,23 +11,13 @@ from matplotlib.lines import Line2D
 
 from rlexp.analysis.summary import By
 from rlexp.core.arrays import Floats
+from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
 from rlexp.plots.style import GREY, Sheet, characters, is_small, look
 from rlexp.plots.text import literal, with_symbols
 
 MOST_LINES = 10
 WIDE = 15  # a ratio between values that calls for a log axis
-EARNINGS = ("return", "reward", "average_reward")
-METRICS = {
-    "steps": "Steps per episode",
-    "return": "Return per episode",
-    "reward": "Reward per step",
-    "average_reward": "Estimate of the average reward",
-    "rmsve": "RMS value error (weighted)",
-    "rms": "RMS error (unweighted)",
-    "rmspbe": "RMS projected Bellman error",
-    "weight_norm": "Norm of the weights",
-}
 PERIODS: dict[By, str] = {"mean": "whole run", "final": "last tenth"}
 DIVERGED: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 6, "markeredgewidth": 1.6}
 
@@ -55,11 +45,14 @@ def name_rows(panels: Sequence[Axes], labels: Sequence[str]) -> None:
         axes.tick_params(labelleft=axes is panels[0])
 
 
-def scale_scores(axes: Axes, means: Floats, around: Floats, metric: str, along: str = "y") -> None:
+def scale_scores(
+    axes: Axes, means: Floats, around: Floats, column: Column, along: str = "y"
+) -> None:
     """Fit an axis to the means and what is around them.
 
-    Unless `yscale` says otherwise, it is logarithmic for steps, and for costs and errors that span
-    a wide range. Not so for positive earnings, where that would flatten the outcome.
+    Unless `yscale` says otherwise, it is logarithmic where the means span a wide range and either
+    the column asks for that or they are negative rewards. A total over each episode that asks for
+    it, such as its steps, always gets it.
     """
     asked, limits = look().yscale if along == "y" else None, getattr(look(), f"{along}lim")
     means, around = means[np.isfinite(means)], around[np.isfinite(around)]
@@ -73,13 +66,10 @@ def scale_scores(axes: Axes, means: Floats, around: Floats, metric: str, along: 
     can_log = can_log and all(end is None or sign * end > 0 for end in limits)
     if asked == "log" and not can_log:
         raise InputError("a log axis takes scores and limits of one sign; use the yscale symlog")
-    costs = can_log and (metric in EARNINGS) == (sign < 0)
+    suits = can_log and (column.log_scale if sign > 0 else column.maximize)
+    always = column.log_scale and column.aggregate == "sum"
+    log = asked == "log" if asked else suits and (always or sizes.max() > WIDE * sizes.min())
     set_scale = getattr(axes, f"set_{along}scale")
-    log = (
-        asked == "log"
-        if asked
-        else costs and (metric == "steps" or sizes.max() > WIDE * sizes.min())
-    )
     if log and sign > 0:
         set_scale("log")
         low = max(low, sizes.min() / 2)  # an interval may reach below zero

@@ -1,7 +1,8 @@
-"""Curves over the course of learning: the score, the average reward and the weights' norm."""
+"""Curves over the course of learning: of the metric, or of any other column."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,14 +12,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from rlexp.analysis.curves import Curve, curve
+from rlexp.analysis.metrics import metric_of, with_metric
 from rlexp.analysis.notes import growing_norm
 from rlexp.analysis.summary import Summary, summarize
 from rlexp.core.arrays import Floats
+from rlexp.core.columns import AVERAGE_REWARD, ERRORS, RETURN, REWARD, WEIGHT_NORM
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import bands
 from rlexp.plots.scores.axes import (
     DIVERGED,
-    METRICS,
     MOST_LINES,
     add_legend,
     key,
@@ -27,62 +29,68 @@ from rlexp.plots.scores.axes import (
 from rlexp.plots.scores.groups import Group, groups
 from rlexp.plots.scores.levels import draw_levels, exact_levels
 from rlexp.plots.style import Sheet, add_note, new_figure, room
-from rlexp.plots.text import sentences
+from rlexp.plots.text import literal, sentences
 from rlexp.results.stored import Stored
 
+USUAL = {"steps", *(column.name for column in (RETURN, REWARD, AVERAGE_REWARD, *ERRORS))}
 NEGLIGIBLE = 1e-8  # of a curve's start; below it, an error runs off the axis
 ROOMY = 1e4  # curves that span this ratio stay readable beside one that explodes
 
 
 def curves(stored: Stored, options: Options) -> Iterator[Plot]:
     for group in groups(stored, overlaid=MOST_LINES):
-        yield _plot("curves", group, group.first.metric, options)
+        yield _plot(group.name("curves"), "Learning curves", group, options)
 
 
 def average_reward(stored: Stored, options: Options) -> Iterator[Plot]:
-    return _recorded("average_reward", stored, options)
+    return _column("average_reward", AVERAGE_REWARD.name, stored, options)
 
 
 def weight_norm(stored: Stored, options: Options) -> Iterator[Plot]:
-    return _recorded("weight_norm", stored, options)
+    return _column("weight_norm", WEIGHT_NORM.name, stored, options)
+
+
+def logged(stored: Stored, options: Options) -> Iterator[Plot]:
+    """The columns that an agent or an environment added."""
+    added = (c.name for r in stored.records for c in r.columns if c.scored and c.name != r.metric)
+    for name in dict.fromkeys(name for name in added if name not in USUAL):
+        yield from _column(f"curves-{name}", name, stored, options)
 
 
 def weights_grow(stored: Stored) -> bool:
     return any(one.diverged or growing_norm(stored, one.record) for one in summarize(stored))
 
 
-def _recorded(column: str, stored: Stored, options: Options) -> Iterator[Plot]:
-    def has_column(summary: Summary) -> bool:
+def _column(kind: str, name: str, stored: Stored, options: Options) -> Iterator[Plot]:
+    """Of the settings that do best by the metric, whatever this column's own direction."""
+
+    def is_filled(summary: Summary) -> bool:
         runs = stored.run_infos(summary.record).values()
-        scores = [run.scores[column][0] for run in runs if column in run.scores]
-        if column == "average_reward" and "agent.gamma" in summary.record.flat:
-            return not np.isnan(scores).all()  # a discounted agent leaves it empty
-        return bool(scores)
+        scores = [run.scores[name][0] for run in runs if name in run.scores]
+        overflowed = summary.diverged and name == WEIGHT_NORM.name
+        return bool(scores and (overflowed or not np.isnan(scores).all()))
 
-    for group in groups(stored, overlaid=MOST_LINES):
-        if (fitting := group.having(has_column)).summaries:
-            yield _plot(column, fitting, column, options)
+    for whole in groups(stored, overlaid=MOST_LINES):
+        if (group := whole.having(is_filled)).summaries:
+            title = metric_of(with_metric(group.first, name)).label
+            yield _plot(group.name(kind), title, group, options, name)
 
 
-def _plot(kind: str, group: Group, column: str, options: Options) -> Plot:
+def _plot(name: str, what: str, group: Group, options: Options, column: str | None = None) -> Plot:
     shown, choice = group.at_most(MOST_LINES)
+    if column:
+        shown = [replace(one, record=with_metric(one.record, column)) for one in shown]
+    title = f"{what}: {group.title}"
     note = sentences(bands.describe(shown, options.band), choice, group.unfinished())
-    title = f"{'Learning curves' if kind == 'curves' else METRICS[column]}: {group.title}"
-    return Plot(
-        group.name(kind),
-        f"{title}. {note}",
-        partial(_draw, group, shown, column, options, title, note),
-    )
+    return Plot(name, f"{title}. {note}", partial(_draw, group, shown, options, title, note))
 
 
-def _draw(
-    group: Group, shown: list[Summary], column: str, options: Options, title: str, note: str
-) -> Sheet:
+def _draw(group: Group, shown: list[Summary], options: Options, title: str, note: str) -> Sheet:
     figure, (axes,) = new_figure(title=title)
     styles = group.palette.lines(summary.record for summary in shown)
     lines = [Line(one, group.label(one), style) for one, style in zip(shown, styles, strict=True)]
-    levels = exact_levels(group, [summary.record for summary in shown], column)
-    keys, reading = draw_curves(axes, group.stored, lines, column, options, list(levels))
+    levels = exact_levels(group, [summary.record for summary in shown])
+    keys, reading = draw_curves(axes, group.stored, lines, options, list(levels))
     level_keys, beyond = draw_levels(axes, levels)
     add_legend(figure, keys + level_keys)
     add_note(figure, sentences(note, *reading, *beyond))
@@ -99,18 +107,17 @@ def draw_curves(
     axes: Axes,
     stored: Stored,
     lines: list[Line],
-    column: str,
     options: Options,
     levels: Sequence[float] = (),
 ) -> tuple[list[Line2D], list[str]]:
     """One panel, with room for the levels. Returns the legend's entries, and notes on it."""
-    keys, spreads, ends = [], [], []
+    column, keys, spreads, ends = metric_of(lines[0].summary.record), [], [], []
     notes: list[str] = []
     first, last = sorted((options.xlim[0] or 0, options.xlim[1] or math.inf))
     # A score that explodes runs off the axis, which is kept for those that can be compared.
-    sparing = column != "weight_norm" and not all(line.summary.diverged for line in lines)
+    sparing = column.name != WEIGHT_NORM.name and not all(line.summary.diverged for line in lines)
     for summary, label, style in lines:
-        runs = curve(stored, summary.record, column, options.x, options.smooth, (first, last))
+        runs = curve(stored, summary.record, column.name, options.x, options.smooth, (first, last))
         if summary.diverged and sparing:
             mean = runs.samples.mean(0)
             bands.draw_mean(axes, runs.x, mean, **style)
@@ -133,7 +140,7 @@ def draw_curves(
     scale_scores(axes, np.where((means > 0) & (means < least), least, means), around, column)
     for end in ends:
         _mark_end(axes, *end)
-    axes.set(xlabel=runs.unit.removesuffix("s").capitalize(), ylabel=METRICS[column])
+    axes.set(xlabel=literal(runs.axis.label or runs.axis.name), ylabel=literal(column.label))
     ticks = int(np.clip(room(axes) / (len(f"{axes.get_xlim()[1]:,.0f}") + 3), 2, 6))
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

@@ -12,7 +12,7 @@ from rlexp.analysis.summary import Summary
 from rlexp.core.arrays import Floats
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import bands
-from rlexp.plots.scores.axes import METRICS, MOST_LINES, PERIODS, name_rows, scale_scores
+from rlexp.plots.scores.axes import MOST_LINES, PERIODS, name_rows, scale_scores
 from rlexp.plots.scores.groups import Group, groups
 from rlexp.plots.style import Sheet, add_note, new_figure, room
 from rlexp.plots.text import sentences
@@ -29,7 +29,7 @@ def distribution(stored: Stored, options: Options) -> Iterator[Plot]:
             boxless = "A setting has no box if some of its runs have no score." * unscored
             runs = f"{bands.count(shown).capitalize()}."
             note = sentences(runs, MARKS, boxless, choice, group.unfinished())
-            caption = f"{METRICS[group.first.metric]} of each run ({group.title}). {note}"
+            caption = f"{group.column.label} of each run ({group.title}). {note}"
             yield Plot(group.name("distribution"), caption, partial(_draw, group, shown, note))
 
 
@@ -43,8 +43,8 @@ def _draw(group: Group, shown: list[Summary], note: str) -> Sheet:
             _draw_runs(axes, place, summary.scores[by], group.palette.colour(summary.record))
         scores = np.concatenate([summary.scores[by] for summary in shown])
         axes.locator_params("x", nbins=min(5, room(axes) // 9 + 1))
-        scale_scores(axes, scores, scores, group.first.metric, along="x")
-        axes.set(title=period.capitalize(), xlabel=METRICS[group.first.metric])
+        scale_scores(axes, scores, scores, group.column, along="x")
+        axes.set(title=period.capitalize(), xlabel=group.axis_label())
         axes.grid(axis="x")
     labels = [group.label(summary) for summary in shown]
     name_rows(grid, labels)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rlexp.analysis.greedy import greedy_scores
+from rlexp.analysis.greedy import greedy_scores, is_evaluated
 from rlexp.analysis.summary import Summary
 from rlexp.core.budget import Count
 from rlexp.plots.options import Options, Plot
@@ -17,14 +17,13 @@ from rlexp.plots.text import sentences
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 
-EVALUATED = ("steps", "return", "reward")
 MOST_TICKS = 7
 
 
 def greedy(stored: Stored, options: Options) -> Iterator[Plot]:
     for whole in groups(stored):
-        group = whole.having(lambda summary: summary.record.settings["evaluate"])
-        if group.summaries and group.first.metric in EVALUATED:
+        group = whole.having(lambda summary: is_evaluated(stored, summary.record))
+        if group.summaries:
             shown, choice = group.at_most(shared.MOST_LINES)
             note = sentences(bands.describe(shown, options.band), choice, group.unfinished())
             caption = f"The greedy policy, played without learning ({group.title}). {note}"
@@ -53,13 +52,13 @@ def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Sh
         spreads.append(bands.draw_bars(axes, x, samples, options.band, **style))
         keys.append(shared.key(group.label(summary), **style))
     means, *edges = np.concatenate(spreads, 1)
-    shared.scale_scores(axes, means, np.concatenate(edges), group.first.metric)
+    shared.scale_scores(axes, means, np.concatenate(edges), group.column)
     ticks = range(
         len(moments) - 1, -1, -1 - (len(moments) - 1) // min(MOST_TICKS, room(axes) // 9 + 1)
     )
     axes.set_xticks(ticks, [f"{moments[at].number:,}\n{moments[at].unit}" for at in ticks])
     axes.set(xlim=(-0.5, len(moments) - 0.5), xlabel="After learning for")
-    axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, greedy")
+    axes.set_ylabel(group.axis_label("greedy"))
     axes.grid(axis="y")
     shared.add_legend(figure, keys)
     gaps = "A point is left out where a run has no score." * bool(np.isnan(means).any())

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Self
 
 from rlexp.analysis.methods import by_axes, identity, keys_between, methods, task_names
+from rlexp.analysis.metrics import metric_of
 from rlexp.analysis.notes import unfinished
 from rlexp.analysis.summary import Summary, ranked, summarize
+from rlexp.core.columns import Column
 from rlexp.plots.options import stem
 from rlexp.plots.palette import Palette
-from rlexp.plots.text import spoken
+from rlexp.plots.text import literal, spoken
 from rlexp.results.records import Record, comparable, grouped, naming_keys
 from rlexp.results.stored import Stored
 
@@ -32,6 +34,13 @@ class Group:
     @property
     def first(self) -> Record:
         return self.summaries[0].record
+
+    @property
+    def column(self) -> Column:
+        return metric_of(self.first)
+
+    def axis_label(self, *qualifiers: str) -> str:
+        return literal(", ".join([self.column.label, *qualifiers]))
 
     @cached_property
     def keys(self) -> list[str]:

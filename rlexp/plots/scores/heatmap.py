@@ -12,7 +12,7 @@ from rlexp.analysis.methods import is_quantity
 from rlexp.analysis.summary import Summary, ranked
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.scores import bands, sweeps
-from rlexp.plots.scores.axes import DIVERGED, METRICS, PERIODS
+from rlexp.plots.scores.axes import DIVERGED, PERIODS
 from rlexp.plots.scores.groups import groups
 from rlexp.plots.scores.sweeps import Sweep
 from rlexp.plots.style import ORDERED, Sheet, add_note, characters, points, room
@@ -29,7 +29,7 @@ def heatmap(stored: Stored, options: Options) -> Iterator[Plot]:
             cells = [s for s in group.summaries if None not in map(s.record.cell, (sweep.x, y))]
             if len(sweeps.levels([summary.record for summary in cells], y)) > 1:
                 caption = (
-                    f"{METRICS[group.first.metric]} over the whole run, for each {sweep.x} and "
+                    f"{group.column.label} over the whole run, for each {sweep.x} and "
                     f"{y} ({group.title}). {bands.describe(cells, 'none')}"
                 )
                 yield Plot(group.name("heatmap"), caption, partial(_draw, sweep, cells))
@@ -46,7 +46,7 @@ def _draw(sweep: Sweep, cells: list[Summary]) -> Sheet:
     norm.autoscale(finite.clip(*limits) if len(finite) else [0, 1])
     colours = ScalarMappable(norm, ORDERED if maximize else f"{ORDERED}_r")
     beyond = "neither" if np.isinf(limits).all() else "min" if maximize else "max"
-    label = f"{METRICS[group.first.metric]}, {PERIODS['mean']}"
+    label = f"{group.column.label}, {PERIODS['mean']}"
     label = literal(label, characters(grid[0].bbox.height / grid[0].figure.dpi, "axes.labelsize"))
     grid[0].figure.colorbar(colours, ax=grid, label=label, extend=beyond, pad=0.02, aspect=25)
     for axes, panel in zip(grid, panels.values(), strict=True):

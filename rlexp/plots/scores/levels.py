@@ -13,15 +13,12 @@ from rlexp.plots.style import look
 from rlexp.results.records import Record
 from rlexp.solutions.reference_levels import reference_levels
 
-REWARDS = {"reward", "average_reward"}
 MOST_OF_A_NAME = 3  # levels; of more, only the lowest is drawn
 DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5), (10, 2), (6, 2, 1, 2, 1, 2))
 
 
-def exact_levels(group: Group, records: list[Record], column: str) -> dict[float, str]:
+def exact_levels(group: Group, records: list[Record]) -> dict[float, str]:
     """From the highest, each once, with all of its names."""
-    if column != group.first.metric and not {column, group.first.metric} <= REWARDS:
-        return {}
     owners: dict[str, dict[float, list[Record]]] = {}
     for record in records:
         for name, level in reference_levels(group.stored, record).items():

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from rlexp.analysis.metrics import metric_of
 from rlexp.plots.options import Options, Plot, stem
 from rlexp.plots.scores import axes as shared
 from rlexp.plots.scores.sweeps import score_limits
@@ -23,7 +24,9 @@ OFF_SCALE: dict[str, Any] = {"color": GREY, "linestyle": "", "markersize": 3.5, 
 
 
 def search(stored: Stored, options: Options) -> Iterator[Plot]:
-    records, found = {record.config: record for record in stored.records}, read_searches(stored)
+    """Trials were scored by the spec's metric, whichever is asked for now."""
+    records = {record.config: record for record in stored.unfiltered or stored.records}
+    found = read_searches(stored)
     for one in found:
         record = records[one.config]
         task = spoken(record.shown("env.name"))
@@ -60,10 +63,9 @@ def _draw(found: Search, record: Record, title: str) -> Sheet:
             place = axes.get_xaxis_transform()
             axes.plot(values[which], edge, transform=place, clip_on=False, **style)
         _label(axes, axis)
-    shared.scale_scores(panels[0], scores[shown], scores[shown], record.metric)
-    panels[0].set_ylabel(
-        f"{shared.METRICS.get(record.metric, record.metric)}, {shared.PERIODS[found.by]}"
-    )
+    column = metric_of(record)
+    shared.scale_scores(panels[0], scores[shown], scores[shown], column)
+    panels[0].set_ylabel(literal(f"{column.label}, {shared.PERIODS[found.by]}"))
     keys = [shared.key(label, **style) for label, _, style in dots + worst]
     shared.add_legend(figure, keys)
     add_note(figure, NOTE)

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from rlexp.analysis.methods import is_quantity
 from rlexp.analysis.summary import By, Summary
 from rlexp.core.arrays import Floats
+from rlexp.core.columns import Column
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.palette import MARKERS, in_order_of, shades
 from rlexp.plots.scores import axes as shared
@@ -31,7 +32,7 @@ def sensitivity(stored: Stored, options: Options) -> Iterator[Plot]:
         if sweep := Sweep.of(group):
             for by, period in shared.PERIODS.items():
                 caption = (
-                    f"{shared.METRICS[group.first.metric]} over the {period}, against {sweep.x} "
+                    f"{group.column.label} over the {period}, against {sweep.x} "
                     f"({group.title}). {bands.describe(group.summaries, options.band)}"
                 )
                 name = group.name("sensitivity", "final" * (by == "final"))
@@ -59,12 +60,12 @@ def _draw(sweep: Sweep, by: By, band: str) -> Sheet:
         _scale_x(axes, sweep.x, panel)
         axes.grid(True)
         if (cell := axes.get_subplotspec()) is None or cell.is_first_col() or axes is grid[0]:
-            axes.set_ylabel(f"{shared.METRICS[group.first.metric]}, {shared.PERIODS[by]}")
+            axes.set_ylabel(group.axis_label(shared.PERIODS[by]))
 
     means, *edges = np.concatenate(spreads, 1)
     means, around = means.clip(*limits), np.concatenate(edges).clip(*limits)
     for axes in grid:
-        _scale_y(axes, means, around, group.first.metric)
+        _scale_y(axes, means, around, group.column)
         axes.set_ylim(*np.clip(axes.get_ylim(), *limits))  # so that a marked point is not seen
     keys = [shared.key(title, **style) for title, style in styles.items()]
     keys += [shared.key(name, **_mark(name, group.first.maximize)) for name in sorted(marks)]
@@ -159,12 +160,12 @@ def _mark_missing(
     return names
 
 
-def _scale_y(axes: Axes, means: Floats, edges: Floats, metric: str) -> None:
+def _scale_y(axes: Axes, means: Floats, edges: Floats, column: Column) -> None:
     """A very wide interval runs off the panel, so that it does not flatten the lines."""
     if len(scored := means[np.isfinite(means)]):
         margin = max(np.ptp(scored) / 2, abs(scored).max() / 5)
         edges = edges.clip(scored.min() - margin, scored.max() + margin)
-    shared.scale_scores(axes, means, edges, metric)
+    shared.scale_scores(axes, means, edges, column)
 
 
 def _scale_x(axes: Axes, x: str, panel: list[Summary]) -> None:

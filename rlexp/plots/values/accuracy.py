@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
+from rlexp.core.randomness import run_keys
 from rlexp.exact.prediction import PredictionProblem
 from rlexp.plots.options import Options
 from rlexp.plots.style import COLOURS, GREY, Sheet, panel_grid
@@ -59,15 +60,14 @@ def _estimate(learned: Learned, task: PredictionProblem) -> tuple[Floats | None,
         source = f"run {learned.run}; {diverged} of {len(learned.runs)} diverged"
     total = np.zeros(task.truth.values.shape)
     for run in runs:
-        if (weights := learned.final_weights(run)) is None:
+        if (agent := learned.final(run)) is None:
             return None, source
-        total += _values(learned, task, weights, run)
+        total += _levelled(agent.predict(task.truth.observation), task)
     return total / len(runs), source
 
 
-def _values(learned: Learned, task: PredictionProblem, weights: Floats, run: int) -> Floats:
+def _levelled(values: Floats, task: PredictionProblem) -> Floats:
     """Differential values are shifted to the true ones' level, as they are when scored."""
-    values = learned.values(weights, task.truth.observation, run)
     if task.gamma is None:
         values = values - (task.truth.distribution * (values - task.truth.values)).sum()
     return values
@@ -81,7 +81,9 @@ def _limit(learned: Learned, task: PredictionProblem) -> Floats | None:
             for run, fits in zip(runs, fits_of_runs(learned.config, runs), strict=False):
                 if not (limit := fits.limit(learned.config)):
                     return None
-                values.append(_values(learned, task, limit.weights, run)[0])
+                problem = learned.problem.of_run(run_keys(learned.config.seed, run))
+                exact = problem.tabulate(limit.weights[None], task.truth.observation)[0]
+                values.append(_levelled(exact, task)[0])
             return np.mean(values, 0) if values else None
     return None
 

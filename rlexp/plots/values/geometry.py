@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from rlexp.agents.base import WEIGHTS
 from rlexp.core.arrays import Floats
 from rlexp.exact.basis import dense
 from rlexp.exact.expected_td import value_drop
@@ -30,7 +31,11 @@ MARKS: dict[str, dict[str, Any]] = {
 
 def _exact(learned: Learned) -> LinearFit | None:
     """If the features span a plane among three visited states."""
-    if not learned.record.predicts or learned.env.space.states != 3:
+    if (
+        not learned.record.predicts
+        or learned.env.space.states != 3
+        or WEIGHTS not in learned.first_arrays
+    ):
         return None
     fits = fits_of(learned.config, learned.run) if learned.problem.weight_count == 2 else None
     if not fits or not (exact := fits.exact) or fits.task.gamma is None:
@@ -53,7 +58,7 @@ def _scene(learned: Learned) -> tuple[dict[str, Floats], Floats]:
     frame *= np.copysign(1, toward)[:, None]
 
     drop, path = value_drop(evaluation, X), history(learned).weights
-    final = learned.final_weights(learned.run)
+    final = learned.arrays(learned.run)[WEIGHTS] if learned.final(learned.run) else None
     landmarks = {
         PROJECTION: exact.best_weights(),
         TD: exact.td_weights(*lookahead(learned.config.agent)),

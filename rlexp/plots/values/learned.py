@@ -1,18 +1,23 @@
 """What a configuration's runs learned, and which few configurations a figure has room for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rlexp.agents.base import Agent
 from rlexp.agents.problem import Problem
 from rlexp.analysis.methods import identity
 from rlexp.analysis.summary import ranked, summarize
 from rlexp.core.arrays import Array, Bools, Floats
+from rlexp.core.budget import Count
+from rlexp.core.clock import Clock
 from rlexp.core.errors import InputError
 from rlexp.core.randomness import run_keys
+from rlexp.engine.runs import at_snapshot
 from rlexp.envs.base import Environment
 from rlexp.exact.chains import Chain
 from rlexp.plots.options import Options, Plot, stem
@@ -28,10 +33,10 @@ HUGE = 1e100  # past this, sums of weights and the scaling of axes may overflow
 
 
 class Stage(NamedTuple):
-    """A moment of a run. If it has no weights worth drawing, `gap` says why."""
+    """A moment of a run. If it has no agent worth drawing, `gap` says why."""
 
     name: str
-    weights: Floats | None
+    agent: Agent | None
     gap: str = "diverged"
 
 
@@ -55,6 +60,30 @@ class Learned:
         return self.problem.env
 
     @cached_property
+    def untrained(self) -> Agent:
+        """The drawn run's agent before it learned, to be asked what kind of thing it learns."""
+        with self.config.plugins.active():
+            clock = Clock(run_keys(self.config.seed, self.run))
+            return build.agent([self.config], self.problem, clock)
+
+    @cached_property
+    def first_arrays(self) -> dict[str, Array]:
+        return {name: lanes[0] for name, lanes in self.untrained.arrays(np.arange(1)).items()}
+
+    @property
+    def acts_on_values(self) -> bool:
+        """Whether it learns action values and a policy from them."""
+        return not self.record.predicts and self.untrained.action_values
+
+    @cached_property
+    def has_values(self) -> bool:
+        space = self.env.space
+        somewhere = np.zeros((1, 1), int) if space.grid else np.zeros((space.dimensions, 1))
+        with suppress(InputError):
+            return bool(self.untrained.predict(somewhere).size)
+        return False
+
+    @cached_property
     def occupied(self) -> Bools:
         """Whether a step can start from each state of a finite task."""
         mdp = self.env.mdp
@@ -71,23 +100,36 @@ class Learned:
     def diverged(self, run: int) -> bool:
         return self.stored.run_infos(self.record)[run].diverged
 
-    def final_weights(self, run: int) -> Floats | None:
-        return None if self.diverged(run) else drawable(self.arrays(run)["weights"])
+    def agent(self, run: int, arrays: Mapping[str, Array]) -> Agent | None:
+        """None if its numbers are too large to draw."""
+        numbers = (array for array in arrays.values() if array.dtype.kind == "f")
+        sound = all(drawable(array) is not None for array in numbers)
+        return build.learned_agent(self.config, run, arrays) if sound else None
+
+    def final(self, run: int) -> Agent | None:
+        """The agent as the run left it, unless it diverged."""
+        if self.diverged(run):
+            return None
+        arrays = self.arrays(run)
+        return self.agent(run, {name: arrays[name] for name in self.first_arrays})
 
     def stages(self, most: int) -> list[Stage]:
         """The drawn run's snapshots and its end, thinned evenly."""
         gap = "diverged" if self.diverged(self.run) else "not reached"
-        taken = zip(self.config.snapshots, self.arrays(self.run).get("snapshots", ()), strict=True)
-        moments = {moment: drawable(weights) for moment, weights in taken}
-        moments[self.config.budget] = self.final_weights(self.run)
-        stages = [Stage(f"{unit[:-1]} {n:,}", w, gap) for (n, unit), w in moments.items()]
-        return thinned(stages, most)
-
-    def values(self, weights: Floats, observation: Array, run: int | None = None) -> Floats:
-        """[A, S], on the features of a run: by default, the drawn one."""
-        key = run_keys(self.config.seed, self.run if run is None else run)
-        values: Floats = self.problem.of_run(key).tabulate(weights[None], observation)[0]
-        return values
+        arrays = self.arrays(self.run)
+        places: dict[Count, int | None] = {at: k for k, at in enumerate(self.config.snapshots)}
+        return [
+            Stage(
+                f"{unit[:-1]} {number:,}",
+                self.final(self.run)
+                if place is None
+                else self.agent(self.run, at_snapshot(arrays, place)),
+                gap,
+            )
+            for (number, unit), place in thinned(
+                [*(places | {self.config.budget: None}).items()], most
+            )
+        ]
 
 
 def drawable(weights: Floats) -> Floats | None:
@@ -136,7 +178,8 @@ class Gallery:
 
     def _noted(self, shown: list[Learned], options: Options, caption: str) -> Sheet:
         figure = self.draw(shown, options)
-        figure.heading = f"{self.title}: {spoken(shown[0].record.shown('env.name'))}"
+        task = spoken(shown[0].record.shown("env.name"))
+        figure.heading = ", ".join(filter(None, [f"{self.title}: {task}", figure.heading]))
         add_note(figure, caption)
         return figure
 

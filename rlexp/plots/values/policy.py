@@ -51,8 +51,8 @@ def _panels(shown: list[Learned]) -> list[Panel]:
             optima.setdefault(
                 (mdp, gamma), Panel(title, learned, optimal_action_values(mdp, gamma))
             )
-        weights, states = learned.final_weights(learned.run), np.arange(mdp.states)[None]
-        q = None if weights is None else learned.values(weights, states)
+        agent, states = learned.final(learned.run), np.arange(mdp.states)[None]
+        q = None if agent is None else agent.predict(states)
         learnt.append(Panel(learned.title, learned, q))
     return [*optima.values(), *learnt]
 
@@ -71,16 +71,16 @@ def _draw_maps(shown: list[Learned], options: Options) -> Sheet:
         if q is None:
             leave_blank(one, f"run {options.run} diverged")
         else:
-            _map(figure, one, learned, q, scale)
+            _map(one, learned, q, scale)
     return figure
 
 
-def _map(figure: Sheet, axes: Axes, learned: Learned, q: Floats, scale: Normalize) -> None:
+def _map(axes: Axes, learned: Learned, q: Floats, scale: Normalize) -> None:
     occupied, shape = learned.occupied, learned.env.space.grid
     values = np.where(occupied, q.max(0), np.nan)
     axes.set_facecolor(TIED)
     image = Slice(learned, (0, 1)).heat_map(axes, values.reshape(shape), aspect="equal", norm=scale)
-    figure.colorbar(image, label="value", shrink=0.85)
+    axes.figure.colorbar(image, label="value", shrink=0.85)
 
     action, state = (best_actions(q) * occupied).nonzero()
     row, column = np.unravel_index(state, shape)
@@ -95,8 +95,8 @@ def _headings(learned: Learned) -> Floats:
     assert mdp is not None
     landing = np.where(mdp.next_state < mdp.states, mdp.next_state, mdp.state)
     moves = np.subtract(np.unravel_index(landing, shape), np.unravel_index(mdp.state, shape))
-    chance = mdp.probability * (abs(moves).max(0) == 1)
-    drift = np.array([np.bincount(mdp.action, chance * way, mdp.actions) for way in moves])
+    probability = mdp.probability * (abs(moves).max(0) == 1)
+    drift = np.array([np.bincount(mdp.action, probability * way, mdp.actions) for way in moves])
     headings: Floats = np.sign(drift) * (abs(drift) > 0.7 * abs(drift).max(0))
     return headings
 
@@ -128,7 +128,7 @@ def _draw_queue(shown: list[Learned], options: Options) -> Sheet:
 
 
 def _is_map(learned: Learned) -> bool:
-    return not learned.record.predicts and learned.env.space.names == MAP and bool(learned.env.mdp)
+    return learned.env.space.names == MAP and bool(learned.env.mdp) and learned.acts_on_values
 
 
 maps = Gallery(
@@ -145,7 +145,7 @@ queue = Gallery(
     "the customers that run {run} accepts (blue), rejects (orange) or has no preference for "
     "(grey), and its best action's value. Differential values are defined only up to a constant, "
     "and many free servers are seldom seen.",
-    lambda learned: not learned.record.predicts and isinstance(learned.env, AccessControl),
+    lambda learned: isinstance(learned.env, AccessControl) and learned.acts_on_values,
     _draw_queue,
     most=3,
 )

@@ -26,7 +26,7 @@ def _choices(mdp: MDP) -> Ints:
 
 
 def _fits(learned: Learned) -> bool:
-    mdp = None if learned.record.predicts else learned.env.mdp
+    mdp = learned.env.mdp if learned.acts_on_values else None
     if not mdp or learned.env.space.dimensions > 1 or mdp.states > MOST_STATES:
         return False
     return 0 < len(_choices(mdp)) <= MOST_CHOICES
@@ -37,8 +37,8 @@ def _shares(learned: Learned) -> Floats:
     states = np.arange(learned.env.space.states)
     counts = np.zeros((len(learned.env.actions) + 2, len(states)))
     for run in learned.runs:
-        weights = learned.final_weights(run)
-        choice = -1 if weights is None else preferred(learned.values(weights, states[None]))
+        agent = learned.final(run)
+        choice = -1 if agent is None else preferred(agent.predict(states[None]))
         counts[choice, states] += 1
     return counts / len(learned.runs)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from rlexp.agents.base import Agent
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
 from rlexp.envs.mountain_car import GOAL, WALL, MountainCar
@@ -24,18 +25,16 @@ START = np.array([[-0.5], [0.0]])
 PLANE = (0, 1)
 
 
-def _stages(learned: Learned) -> list[tuple[str, Floats]]:
+def _stages(learned: Learned) -> list[tuple[str, Agent]]:
     stages = learned.stages(MOST_STAGES)
-    if not (kept := [(name, weights) for name, weights, _ in stages if weights is not None]):
+    if not (kept := [(name, agent) for name, agent, _ in stages if agent is not None]):
         raise InputError(f"run {learned.run} diverged, and left no snapshot to replay")
     return kept
 
 
-def _drive(learned: Learned, weights: Floats) -> tuple[Floats, bool]:
+def _drive(learned: Learned, agent: Agent) -> tuple[Floats, bool]:
     """The states [2, steps] of a greedy episode, and whether it reached the goal."""
-    steps = list(
-        play(learned.env, lambda s: best_actions(learned.values(weights, s)), START, MOST_STEPS)
-    )
+    steps = list(play(learned.env, lambda s: best_actions(agent.predict(s)), START, MOST_STEPS))
     return np.hstack([state for _, state, _, _ in steps]), not len(steps[-1][3])
 
 
@@ -52,7 +51,7 @@ def _draw(shown: list[Learned], options: Options) -> Sheet:
     hill.spines["left"].set_visible(False)
 
     plane = Slice(learned, PLANE)
-    image = plane.heat_map(chart, plane.height(plane.action_values(_stages(learned)[-1][1])))
+    image = plane.heat_map(chart, plane.height(plane.values(_stages(learned)[-1][1])))
     figure.colorbar(image, label=plane.quantity)
     chart.plot([], [], color="white", marker="o", mfc=COLOURS[1], ms=6, markevery=[-1])
     next(_frames(learned, figure))
@@ -63,7 +62,7 @@ def _frames(learned: Learned, figure: Sheet) -> Iterator[None]:
     hill, chart = figure.axes[:2]
     plane, image = Slice(learned, PLANE), chart.images[0]
     stages = [(name, w, *_drive(learned, w)) for name, w in _stages(learned)]
-    heights = [plane.height(plane.action_values(weights)) for _, weights, _, _ in stages]
+    heights = [plane.height(plane.values(agent)) for _, agent, _, _ in stages]
     image.set_clim(np.min(heights), np.max(heights))
     stride = max(2, -(-sum(states.shape[1] for _, _, states, _ in stages) // MOST_FRAMES))
     for (name, _, states, arrived), z in zip(stages, heights, strict=True):
@@ -83,7 +82,7 @@ _gallery = Gallery(
     "replay",
     "Replay",
     "run {run} drives greedily from the same start, with the weights of each snapshot.",
-    lambda learned: not learned.record.predicts and isinstance(learned.env, MountainCar),
+    lambda learned: isinstance(learned.env, MountainCar) and learned.acts_on_values,
     _draw,
     most=1,
 )

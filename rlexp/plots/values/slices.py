@@ -10,6 +10,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from rlexp.agents.base import Agent
 from rlexp.core.arrays import Array, Floats
 from rlexp.core.errors import InputError
 from rlexp.plots.style import ORDERED, thinned
@@ -28,7 +29,7 @@ def is_bounded(learned: Learned) -> bool:
 
 
 def has_surface(learned: Learned) -> bool:
-    return learned.env.space.dimensions > 1 and is_bounded(learned)
+    return learned.env.space.dimensions > 1 and is_bounded(learned) and learned.has_values
 
 
 class Slice:
@@ -66,15 +67,15 @@ class Slice:
         fixed = ", ".join(f"{self.space.names[dim]} = {self.middle[dim]:.3g}" for dim in others)
         return fixed and f"at {fixed}"
 
-    def action_values(self, weights: Floats) -> Floats:
-        """[A, rows, columns]"""
-        return self.learned.values(weights, self.observation).reshape(-1, *self.mesh[0].shape)
+    def values(self, agent: Agent) -> Floats:
+        """[A, rows, columns], or [1, rows, columns] for state values."""
+        return agent.predict(self.observation).reshape(-1, *self.mesh[0].shape)
 
     def height(self, q: Floats) -> Floats:
         """The state's value: the greedy action's or, in prediction, the target policy's mean."""
         task = self.learned.problem.prediction
-        chances = task.policy(self.observation) if task and task.action_values else None
-        values: Floats = q.max(0) if chances is None else (chances.reshape(q.shape) * q).sum(0)
+        policy = task.policy(self.observation) if task and task.action_values else None
+        values: Floats = q.max(0) if policy is None else (policy.reshape(q.shape) * q).sum(0)
         if self.is_map and self.learned.env.mdp:  # a cliff or a hole keeps its first value
             occupied = self.learned.occupied[self.observation].reshape(values.shape)
             values = np.where(occupied, values, np.nan)

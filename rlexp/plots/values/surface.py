@@ -19,22 +19,22 @@ MOST_STAGES = 6
 
 
 def _draw_surfaces(shown: list[Learned], options: Options) -> Sheet:
-    columns = 2 if all(learned.record.predicts for learned in shown) else 3
+    columns = 3 if any(learned.acts_on_values for learned in shown) else 2
     heights = [0.5 if learned.diverged(options.run) else HEIGHT for learned in shown]
     figure = blank_figure(WIDTH * columns + 0.5, sum(heights) + 0.5)
     cells = figure.add_gridspec(len(shown), columns, height_ratios=heights, wspace=0.1)
     for row, learned in enumerate(shown):
-        plane, weights = Slice(learned, options.dims), learned.final_weights(options.run)
+        plane, agent = Slice(learned, options.dims), learned.final(options.run)
         flat = figure.add_subplot(cells[row, 1])
         entitle(flat, learned.title, plane.held)
-        if weights is None:
+        if agent is None:
             leave_blank(flat, f"run {options.run} diverged")
             continue
-        q = plane.action_values(weights)
+        q = plane.values(agent)
         z = plane.height(q)
         figure.colorbar(plane.heat_map(flat, z), label=plane.quantity)
         plane.surface(figure.add_subplot(cells[row, 0], projection="3d"), z)
-        if not learned.record.predicts:
+        if learned.acts_on_values:
             plane.policy_map(figure.add_subplot(cells[row, 2]), q)
     return figure
 
@@ -51,14 +51,14 @@ def _draw_snapshots(shown: list[Learned], options: Options) -> Sheet:
         for panel, stage in zip(panels, stages, strict=False):
             heading = (learned.title, plane.held) if panel is panels[0] and not alone else ()
             entitle(panel, *heading, stage.name, width=36)
-            if stage.weights is None:
+            if stage.agent is None:
                 leave_blank(panel, stage.gap)
             else:
-                plane.surface(panel, plane.height(plane.action_values(stage.weights)))
+                plane.surface(panel, plane.height(plane.values(stage.agent)))
         for spare in panels[len(stages) :]:
             spare.remove()
     if alone:
-        figure.suptitle(literal(f"{shown[0].title} {plane.held}", 80))
+        figure.heading = f"{shown[0].title} {plane.held}".strip()
     return figure
 
 
@@ -66,14 +66,14 @@ def _draw_beside_optimum(shown: list[Learned], options: Options) -> Sheet:
     optima: dict[str, tuple[Slice, Floats]] = {}
     learnt: list[tuple[str, tuple[Slice, Floats | None]]] = []
     for learned in shown:
-        plane, weights = Slice(learned, options.dims), learned.final_weights(options.run)
+        plane, agent = Slice(learned, options.dims), learned.final(options.run)
         gamma = learned.config.agent["gamma"]
         best = near_optimum(learned.env, gamma).values_at(plane.observation)
         optima[f"near-optimal, gamma {gamma:g}"] = (
             plane,
             plane.sign * best.reshape(plane.mesh[0].shape),
         )
-        z = None if weights is None else plane.height(plane.action_values(weights))
+        z = None if agent is None else plane.height(plane.values(agent))
         learnt.append((learned.title, (plane, z)))
     panels = [*optima.items(), *learnt]
     heights = np.concatenate([z.ravel() for _, (_, z) in panels if z is not None])
@@ -98,13 +98,13 @@ def _draw_lines(shown: list[Learned], options: Options) -> Sheet:
     figure, axes = panel_grid(len(shown), (4.3, 3.0))
     for panel, learned in zip(axes, shown, strict=True):
         entitle(panel, learned.title)
-        if (weights := learned.final_weights(options.run)) is None:
+        if (agent := learned.final(options.run)) is None:
             leave_blank(panel, f"run {options.run} diverged")
             continue
         low, high = learned.problem.features.box[0]
         x = np.linspace(low, high, POINTS)
-        names = ["state value"] if learned.record.predicts else learned.env.actions
-        for name, values in zip(names, learned.values(weights, x[None]), strict=True):
+        names = learned.env.actions if agent.action_values else ["state value"]
+        for name, values in zip(names, agent.predict(x[None]), strict=True):
             panel.plot(x, values, label=literal(name))
         panel.set(xlabel=literal(learned.env.space.names[0]), ylabel="value")
     shared_legend(figure, axes)
@@ -113,7 +113,7 @@ def _draw_lines(shown: list[Learned], options: Options) -> Sheet:
 
 def _is_a_line(learned: Learned) -> bool:
     space = learned.env.space
-    return not space.grid and space.dimensions == 1 and is_bounded(learned)
+    return not space.grid and space.dimensions == 1 and is_bounded(learned) and learned.has_values
 
 
 def surface(stored: Stored, options: Options) -> Iterator[Plot]:
@@ -137,7 +137,7 @@ optimal = Gallery(
     "Optimal and learned values",
     "value iteration on a grid, beside what run {run} learned, on one scale. A learner's values "
     "mean little in states that it seldom visits.",
-    lambda learned: not learned.record.predicts and suits_a_grid(learned.env),
+    lambda learned: learned.acts_on_values and suits_a_grid(learned.env),
     _draw_beside_optimum,
     most=3,
 )

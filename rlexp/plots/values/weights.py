@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from rlexp.agents.base import WEIGHTS
 from rlexp.core.arrays import Floats
 from rlexp.core.budget import Unit
+from rlexp.engine.runs import snapshots_of
 from rlexp.plots.options import Options
 from rlexp.plots.style import Sheet, panel_grid
 from rlexp.plots.values.learned import Gallery, Learned, drawable
 from rlexp.plots.values.panels import distinct_colours, entitle
-from rlexp.solutions.fits import starting_weights
 
 MOST_LINES = 10
 MOST_IN_CONTROL = 64  # with more, a control agent's weights say little one by one
@@ -30,10 +31,11 @@ def history(learned: Learned) -> History:
     config, run = learned.config, learned.run
     units = [moment.unit for moment in config.snapshots]
     unit = max([config.budget.unit, *units], key=units.count)
-    moments = dict(zip(config.snapshots, learned.arrays(run).get("snapshots", ()), strict=True))
-    if (final := learned.final_weights(run)) is not None:
-        moments[config.budget] = final
-    known = {0: starting_weights(config, run)} | {
+    arrays = learned.arrays(run)
+    moments = dict(zip(config.snapshots, arrays.get(snapshots_of(WEIGHTS), ()), strict=True))
+    if not learned.diverged(run):
+        moments[config.budget] = arrays[WEIGHTS]
+    known = {0: learned.first_arrays[WEIGHTS]} | {
         moment.number: weights
         for moment, weights in moments.items()
         if moment.unit == unit and drawable(weights) is not None
@@ -82,9 +84,9 @@ def _label(indices: list[int]) -> str:
 
 
 def _fits(learned: Learned) -> bool:
-    if len(learned.record.settings["snapshots"]) < 2:
+    if len(learned.record.settings["snapshots"]) < 2 or WEIGHTS not in learned.first_arrays:
         return False
-    return learned.record.predicts or learned.problem.weight_count <= MOST_IN_CONTROL
+    return learned.record.predicts or learned.first_arrays[WEIGHTS].size <= MOST_IN_CONTROL
 
 
 weights = Gallery(
