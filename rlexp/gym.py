@@ -13,6 +13,7 @@ from rlexp.envs.base import Environment
 from rlexp.registry.catalogue import catalogue
 
 TASKS = (
+    *("pendulum", "short_corridor"),
     *("mountain_car", "cart_pole", "acrobot", "puddle_world", "cliff_walking"),
     *("random_walk", "boyan_chain", "baird", "two_loops", "access_control"),
 )
@@ -27,7 +28,11 @@ class OneLane(gymnasium.Env[Any, Any]):
             raise TypeError(f"{task} has no parameter {', '.join(sorted(unknown))}")
         self.task = part(**settings)
         space = self.task.space
-        self.action_space = spaces.Discrete(len(self.task.actions))
+        if self.task.actions:
+            self.action_space = spaces.Discrete(len(self.task.actions))
+        else:
+            low, high = self.task.action_space.bounds.T
+            self.action_space = spaces.Box(low, high, dtype=np.float64)
         if space.grid:
             self.observation_space = spaces.Discrete(space.states)
         else:
@@ -42,11 +47,16 @@ class OneLane(gymnasium.Env[Any, Any]):
         self.state = self.task.start(self.np_random.random((self.task.start_draws, 1)))
         return self._observation(), {}
 
-    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if not self.action_space.contains(action):
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """A continuous action is clipped to its bounds."""
+        if not self.task.actions and np.shape(action) == self.action_space.shape:
+            taken: Any = self.task.action_space.clipped(np.array(action, float)[:, None])
+        elif self.action_space.contains(action):
+            taken = np.array([action])
+        else:
             raise ValueError(f"{action!r} is not in {self.action_space}")
         u = self.np_random.random((self.task.step_draws, 1))
-        self.state, reward, terminated = self.task.step(self.state, np.array([action]), u)
+        self.state, reward, terminated = self.task.step(self.state, taken, u)
         return self._observation(), np.asarray(reward).item(), terminated.item(), False, {}
 
     def _observation(self) -> Any:

@@ -25,10 +25,14 @@ class Space:
     grid: tuple[int, ...] = ()
     walled: bool = False  # whether the dynamics keep every observation within the bounds
     whole: bool = False  # whether a box's points are all whole numbers
+    angles: tuple[int, ...] = ()  # the dimensions whose two bounds are the same point
 
     @classmethod
-    def box(cls, bounds: Mapping[str, Sequence[float]], walled: bool = False) -> Self:
-        return cls(tuple(bounds), np.array(list(bounds.values()), float), walled=walled)
+    def box(
+        cls, bounds: Mapping[str, Sequence[float]], walled: bool = False, angles: Sequence[int] = ()
+    ) -> Self:
+        edges = np.array(list(bounds.values()), float)
+        return cls(tuple(bounds), edges, walled=walled, angles=tuple(angles))
 
     @classmethod
     def discrete(cls, sizes: Mapping[str, int]) -> Self:
@@ -49,6 +53,19 @@ class Space:
         if self.grid:
             return np.zeros((1, lanes), np.intp)
         return np.zeros((self.dimensions, lanes)).clip(*self.bounds.T[..., None])
+
+    def clipped(self, points: Floats) -> Floats:
+        """The nearest points [N, L] within the bounds. NaN lands on the lower one."""
+        inside: Floats = np.fmin(np.fmax(points, self.bounds[:, :1]), self.bounds[:, 1:])
+        return inside
+
+    def wrapped(self, points: Floats, angles: Sequence[int]) -> Floats:
+        """With whole turns taken off these dimensions of points [N, L]."""
+        points = points.copy()
+        for i in angles:
+            low, high = self.bounds[i]
+            points[i] -= (high - low) * np.floor((points[i] - low) / (high - low))
+        return points
 
     def coordinates(self, observation: Array) -> Floats:
         """Where observations lie [N, L]."""
@@ -74,5 +91,5 @@ class Space:
             return given.astype(np.intp).reshape(1, -1), given.shape
         if given.shape[-1:] != (self.dimensions,):
             raise InputError(f"a state has {self.dimensions} numbers: {', '.join(self.names)}")
-        inside = given.clip(*self.bounds.T) if self.walled else given
-        return inside.reshape(-1, self.dimensions).T.copy(), given.shape[:-1]
+        points = self.wrapped(given.reshape(-1, self.dimensions).T, self.angles)
+        return points.clip(*self.bounds.T[..., None]) if self.walled else points, given.shape[:-1]

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from rlexp.core.arrays import ZERO, Array, Bools, Floats, Ints
-from rlexp.core.parts import register
+from rlexp.core.arrays import ZERO, Array, Bools, Floats
+from rlexp.core.parts import param, register
 from rlexp.core.spaces import Space
 from rlexp.envs.base import Environment
 
 WALL, GOAL, MIN_SPEED, MAX_SPEED, THREE, GRAVITY, REWARD = map(
     np.array, (-1.2, 0.5, -0.07, 0.07, 3.0, 0.0025, -1.0)
 )
-PUSH = np.array([-0.001, 0.0, 0.001])
+POWER = np.array(0.001)
+PUSH = POWER * np.array([-1, 0, 1])
 
 
 def with_velocity(state: Array) -> Floats:
@@ -26,25 +27,29 @@ class MountainCar(Environment):
     Every step pays -1 until the position reaches 0.5. Starts are at rest in [-0.6, -0.4).
     """
 
+    continuous: bool = param(False, "The action is any force from -1 to 1", "0.2.0")
+
     space = Space.box({"position": (-1.2, 0.5), "velocity": (-0.07, 0.07)}, walled=True)
-    actions = ("reverse", "coast", "forward")
+    actions: tuple[str, ...] = ("reverse", "coast", "forward")
     largest_reward = 1.0
     metric = "steps"
     default_policies = ("with_velocity", "with_velocity")
 
     def setup(self) -> None:
         self.policies = {"with_velocity": with_velocity}
+        if self.continuous:
+            self.actions, self.action_space = (), Space.box({"force": (-1, 1)})
 
     def start(self, u: Floats) -> Floats:
         return np.array([-0.6 + 0.2 * u[0], np.zeros_like(u[0])])
 
-    def step(self, state: Floats, action: Ints, u: Floats) -> tuple[Floats, Floats, Bools]:
+    def step(self, state: Floats, action: Array, u: Floats) -> tuple[Floats, Floats, Bools]:
         state = state.copy()
         x, v = state[0], state[1]
         pull = THREE * x
         np.cos(pull, pull)
         pull *= GRAVITY
-        v += PUSH[action]
+        v += POWER * action[0] if self.continuous else PUSH[action]
         v -= pull
         np.maximum(np.minimum(v, MAX_SPEED, out=v), MIN_SPEED, out=v)
         x += v

@@ -13,7 +13,8 @@ PolicySetting = str | dict[str, Any]  # a name, or {"table": chances [S, A]}
 
 
 def fixed_policy(env: Environment, setting: PolicySetting, key: str = "policy") -> Policy:
-    actions = len(env.actions)
+    if not (actions := len(env.actions)):
+        raise InputError("a fixed policy needs discrete actions, and this task's are continuous")
     if isinstance(setting, dict):
         return table_policy(_checked_table(env, setting.get("table", []), key))
     if setting == "uniform":

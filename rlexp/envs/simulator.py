@@ -24,7 +24,7 @@ class Simulator(PerLane):
     lanes_last = ("observation",)
     observation: Array
 
-    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+    def step(self, action: Array, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
         """The rewards, the terminations, and the lanes that the environment truncates.
 
         Idle lanes observe the start of their episode instead; their other results mean nothing.
@@ -52,12 +52,14 @@ class Simulator(PerLane):
 
 class NativeSimulator(Simulator):
     def __init__(self, env: "Environment", clock: Clock) -> None:
-        self.env = env
+        self.env, self.box = env, None if env.action_space.grid else env.action_space
         self.starts = EpisodeStream(clock, "start", env.start_draws, env.start)
         self.noise = StepStream(clock, "environment", env.step_draws) if env.step_draws else None
         self.observation = self.starts.draw(np.arange(len(clock))).T.copy()
 
-    def step(self, action: Ints, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+    def step(self, action: Array, idle: Ints) -> tuple[Floats | float, Bools, Ints]:
+        if self.box:
+            action = self.box.clipped(action)
         u = self.noise.draw() if self.noise else NO_DRAWS
         self.observation, reward, terminated = self.env.step(self.observation, action, u)
         if len(idle):

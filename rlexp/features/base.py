@@ -28,6 +28,7 @@ class Features(Part):
     approximator: type[Approximator] = DenseLinear  # what turns these features into values
     linear = True  # whether those values are linear in their weights
     binary = False
+    distinct = False  # whether a point's active binary features are sure to differ
     by_action = False  # whether each action has its own features, and all share the weights
     clips = False  # whether a point outside `box` is taken for the nearest one inside
     per_run = False  # whether each run has features of its own, which `for_runs` gives

@@ -39,9 +39,11 @@ def optimal_action_values(mdp: MDP, gamma: float | None) -> Floats:
 
 
 def suits_a_grid(env: Environment) -> bool:
-    """Whether it is deterministic, episodic, and kept within bounds in two dimensions."""
-    space = env.space
-    return space.walled and space.dimensions == 2 and env.episodic and not env.step_draws
+    """Whether it is deterministic, episodic, and kept within bounds in two dimensions, and its
+    actions are discrete.
+    """
+    in_a_plane = env.space.walled and env.space.dimensions == 2
+    return in_a_plane and env.episodic and not env.step_draws and bool(env.actions)
 
 
 @lru_cache(maxsize=4)
