@@ -7,6 +7,7 @@ import inspect
 import re
 from pathlib import Path
 
+from rlexp.agents.actor import PolicyGradient
 from rlexp.agents.rules import (
     differential,
     gradient_td,
@@ -54,27 +55,38 @@ def parts(kind):
     )
 
 
+def family(learn_policies):
+    """Policy-gradient agents have a page of their own."""
+    every = catalogue()["agent"].items()
+    return {name: a for name, a in every if issubclass(a, PolicyGradient) == learn_policies}
+
+
 def agents():
-    rows = [
-        (f"`{name}`", " ".join(about(part).split())) for name, part in catalogue()["agent"].items()
-    ]
+    rows = [(f"`{name}`", " ".join(about(part).split())) for name, part in family(False).items()]
     return table(("agent", "what it is"), rows)
 
 
-def agent_keys():
+def policy_gradients():
+    described = (
+        f"### `{name}`\n\n{with_equations(about(a))}\n" for name, a in family(True).items()
+    )
+    return "\n".join(described)
+
+
+def agent_keys(agents):
     families = {
-        title.split()[0].lower(): [*members]
+        title.split()[0].lower(): [name for name in members if name in agents]
         for title, members in sections(catalogue()).items()
         if title.endswith("agents")
     }
-    everyone, takers = [*catalogue()["agent"]], {}
-    for name, part in catalogue()["agent"].items():
+    everyone, takers = [*agents], {}
+    for name, part in agents.items():
         for row in parameter_rows(part.parameters()):
             takers.setdefault(row, []).append(name)
 
     def who(names):
         others = [name for name in everyone if name not in names]
-        if len(others) < 4:
+        if len(others) < min(4, len(names)):
             return "all" + f" but {', '.join(others)}" * bool(others)
         return next((f for f, members in families.items() if members == names), ", ".join(names))
 
@@ -132,7 +144,9 @@ GENERATORS = {
     "features": lambda: parts("features"),
     "optimizers": lambda: parts("optimizer"),
     "agents": agents,
-    "agent_keys": agent_keys,
+    "agent_keys": lambda: agent_keys(family(False)),
+    "policy_gradients": policy_gradients,
+    "policy_gradient_keys": lambda: agent_keys(family(True)),
     "rules": rules,
     "limits": stated_limits,
 }

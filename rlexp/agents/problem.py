@@ -19,9 +19,13 @@ class Problem:
 
     @property
     def outputs(self) -> int:
-        """Of the approximator named `weights`: one for each action, or one state value."""
+        """Of the approximator named `weights`: one for each action, one state value, or a mean
+        and a spread for each dimension of a continuous action.
+        """
+        if not self.env.action_space.grid:
+            return 2 * self.env.action_space.dimensions
         state_values = self.prediction and not self.prediction.action_values
-        return 1 if state_values else max(len(self.env.actions), 1)
+        return 1 if state_values else len(self.env.actions)
 
     @property
     def weight_count(self) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from rlexp.approximators.base import Approximator, Forward
 from rlexp.approximators.directions import DenseGradient, Direction, Gradient, MinibatchGradient
 from rlexp.core.arrays import Array, Floats, Ints
-from rlexp.core.products import vecdot
+from rlexp.core.products import matmul, vecdot
 
 if TYPE_CHECKING:
     from rlexp.features.base import Features
@@ -88,7 +88,7 @@ class SharedLinear(Approximator):
         return gradient.dot(self.w), gradient
 
     def gradient(self, x: Floats, amounts: Floats) -> Direction:
-        return DenseGradient((amounts.T.copy()[:, None] @ x)[:, 0])
+        return DenseGradient(matmul(amounts.T.copy()[:, None], x)[:, 0])
 
     def forward(self, inputs: Array, w: Floats | None = None) -> Forward:
         x = self.features_of(inputs).reshape(len(inputs), -1, self.outputs, self.features.size)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,6 +34,29 @@ class SparseGradient(Gradient):
     def add_to(self, vector: Floats, scale: Floats) -> None:
         amounts = scale[None].repeat(len(self.cells), 0)
         add_at(vector.ravel(), self.cells.ravel(), amounts.ravel())
+
+
+@dataclass(slots=True)
+class RowGradient(Direction):
+    """`amounts` [A, L] in each of the `rows` [K, L] of weights, which are `width` wide."""
+
+    rows: Ints
+    amounts: Floats
+    width: int
+    distinct: bool  # whether a lane's rows never repeat
+
+    def add_to(self, vector: Floats, scale: Floats) -> None:
+        if not self.distinct:
+            for output, amount in enumerate(self.amounts):
+                SparseGradient(self.rows * self.width + output).add_to(vector, scale * amount)
+            return
+        # Reading whole rows and writing them back is four times as fast as `add_at`.
+        change = np.zeros((len(scale), self.width))
+        np.multiply(self.amounts, scale, change.T[: len(self.amounts)])
+        changed = vector.reshape(-1, self.width).take(self.rows, 0)
+        changed += change
+        row = _row_type(self.width)
+        vector.view(row).put(self.rows, changed.view(row))
 
 
 class SparseLinear(Approximator):
@@ -75,6 +98,9 @@ class SparseLinear(Approximator):
         if self.lazy is None:
             return gradient.dot(self.w), gradient
         return gradient.dot(self.w) + self.lazy.owed * gradient.dot(self.lazy.z), gradient
+
+    def gradient(self, x: Ints, amounts: Floats) -> Direction:
+        return RowGradient(x, amounts, self.width, self.features.distinct)
 
     def forward(self, inputs: Array, w: Floats | None = None) -> Forward:
         rows = self.features_of(inputs).reshape(self.features.entries, len(inputs), -1)
@@ -139,6 +165,11 @@ class SparseSum(Direction):
 
     def add_to(self, vector: Floats, scale: Floats) -> None:
         SparseGradient(self.cells).add_to(vector, scale[self.lanes] * self.amounts)
+
+
+@cache
+def _row_type(width: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, 8 * width))
 
 
 def _aligned_zeros(*shape: int) -> Floats:

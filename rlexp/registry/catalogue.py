@@ -4,7 +4,7 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, Literal
 
-from rlexp.agents import control, deep, off_policy, prediction
+from rlexp.agents import control, deep, off_policy, policy_gradient, prediction
 from rlexp.agents.base import Agent
 from rlexp.approximators import optimizers
 from rlexp.core.errors import InputError
@@ -16,7 +16,9 @@ from rlexp.envs import (
     cliff_walking,
     continuing,
     mountain_car,
+    pendulum,
     puddle_world,
+    short_corridor,
     user_mdp,
 )
 from rlexp.envs.base import Environment
@@ -36,10 +38,10 @@ KINDS: dict[Kind, type[Part]] = {
     "optimizer": optimizers.Optimizer,
 }
 BUILT_IN = (
-    *(mountain_car, cart_pole, acrobot, puddle_world),
-    *(chains, cliff_walking, continuing, user_mdp, gymnasium_task),
+    *(mountain_car, cart_pole, acrobot, pendulum, puddle_world),
+    *(chains, cliff_walking, short_corridor, continuing, user_mdp, gymnasium_task),
     *(tiles, groups, bases, network, matrix, random_binary),
-    *(control, deep, prediction, off_policy, optimizers),
+    *(control, deep, policy_gradient, prediction, off_policy, optimizers),
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rlexp.agents.distributions import Frame
 from rlexp.core.arrays import Array
 from rlexp.core.errors import InputError
 from rlexp.core.randomness import fixed_uniform
@@ -23,15 +24,19 @@ SOME = np.array([11, 2, 7])
 def check_environment(env: Environment) -> None:
     if not isinstance(getattr(env, "space", None), Space):
         raise InputError(f"{env.name} needs a `space`, from Space.box or Space.discrete")
-    if not isinstance(getattr(env, "actions", None), tuple | list) or not env.actions:
-        raise InputError(f"{env.name} needs `actions`, a tuple of their names")
+    names = getattr(env, "actions", None)
+    if not isinstance(names, tuple | list) or bool(names) != bool(env.action_space.grid):
+        raise InputError(
+            f"{env.name} needs `actions`, a tuple of their names; or, if they are continuous, an "
+            "empty tuple and an `action_space` from Space.box"
+        )
     u = fixed_uniform("check", env.start_draws, LANES)
     (state,) = _lane_by_lane(f"{env.name}.start", lambda u: [env.start(u)], u)
     _check_state(f"{env.name}.start", env.space, state)
     for step in range(STEPS):
-        u = fixed_uniform(f"check {step}", env.step_draws + 1, LANES)
-        action, method = (u[0] * len(env.actions)).astype(np.intp), f"{env.name}.step"
-        following, reward, ends = _lane_by_lane(method, env.step, state, action, u[1:])
+        u = fixed_uniform(f"check {step}", env.step_draws, LANES)
+        action, method = _some_actions(env.action_space, step), f"{env.name}.step"
+        following, reward, ends = _lane_by_lane(method, env.step, state, action, u)
         _check_state(method, env.space, following)
         _expect(method, "rewards", np.asarray(reward), (LANES,)[: np.ndim(reward)], "iuf")
         _expect(method, "terminations", ends, (LANES,), "b")
@@ -56,6 +61,14 @@ def check_features(features: Features) -> None:
     else:
         _expect(method, "features", features.encode(points), (LANES, features.size), "f")
         _lane_by_lane(method, lambda points: [features.encode(points).T], points)
+
+
+def _some_actions(actions: Space, step: int) -> Array:
+    u = fixed_uniform(f"actions {step}", actions.dimensions, LANES)
+    if actions.grid:
+        return np.array(u[0] * actions.states, np.intp)
+    frame = Frame.of(actions)
+    return actions.clipped(frame.middle + frame.half * (2 * u - 1))
 
 
 def _check_state(method: str, space: Space, state: Array) -> None:

@@ -17,10 +17,12 @@ from rlexp.registry.config import Config
 from rlexp.results.from_record import from_record
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
+from rlexp.solutions import policies
 from rlexp.solutions.fits import Fits, fits_of_runs, lookahead, solves_quickly
 from rlexp.solutions.optima import lasting_epsilon
 
 SCORED = ("rmsve", "rms", "rmspbe", "weight_norm")  # in the order of a `Scorer`'s rows
+REWARDS = ("reward", "average_reward")
 ROUNDING = 1e-9
 QUICK_BACKUPS = 30_000  # n x weights: the n-step fixed point backs up each feature n times
 
@@ -30,13 +32,18 @@ _optimal_gain = lru_cache(maxsize=16)(optimal_gain)
 def reference_levels(stored: Stored, record: Record) -> dict[str, float]:
     """Each level by its legend label, in the record's metric. Only those quick to find."""
     levels: dict[str, float] = {}
-    if record.metric not in (SCORED if record.predicts else ("reward", "average_reward")):
+    has_levels = SCORED if record.predicts else REWARDS
+    if record.metric not in has_levels and not policies.learns_a_policy(record):
         return levels
     with suppress(InputError):  # an answer that is too large or undefined spoils no other
         config = from_record(stored.folder_of(record), record)
         runs = list(stored.run_infos(record))
         if solves_quickly(build.problem(config), len(runs)):
-            found = _mean_errors(config, record.metric, runs) if record.predicts else _gains(config)
+            found = (
+                _mean_errors(config, record.metric, runs)
+                if record.predicts
+                else _returns(config, record.metric)
+            )
             for label, level in found:
                 levels[label] = level if abs(level) > ROUNDING else 0.0
     return levels
@@ -70,9 +77,11 @@ def _errors(config: Config, fits: Fits, metric: str) -> Iterator[tuple[str, floa
         yield from scored(*limit)
 
 
-def _gains(config: Config) -> Iterator[tuple[str, float]]:
+def _returns(config: Config, metric: str) -> Iterator[tuple[str, float]]:
     mdp = build.problem(config).env.mdp
-    if mdp and not config.max_episode_steps:  # restarts would change the reward rate
+    # Restarts would change the reward rate.
+    if mdp and metric in REWARDS and not config.max_episode_steps:
         yield "optimal gain", _optimal_gain(mdp).gain
         if epsilon := lasting_epsilon(config.agent):
             yield f"best at epsilon {epsilon:g}", _optimal_gain(mdp, epsilon).gain
+    yield from policies.levels(config, metric)

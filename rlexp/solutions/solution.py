@@ -11,7 +11,7 @@ from rlexp.core.errors import InputError
 from rlexp.registry import build
 from rlexp.registry.config import Config, fingerprint
 from rlexp.results.records import Record, swept_keys, varying_keys
-from rlexp.solutions import control, prediction
+from rlexp.solutions import control, policies, prediction
 from rlexp.solutions.base import Answer, Question
 from rlexp.solutions.optima import suits_a_grid
 from rlexp.spec.entries import Spec
@@ -73,13 +73,15 @@ def _questions(config: Config, runs: int) -> Iterator[Question]:
     if problem.prediction:
         yield from prediction.questions(config, runs)
     yield from control.questions(config)
+    yield from policies.questions(config)
 
 
 def _unsolvable(config: Config) -> Iterator[str]:
     build.problem(config).env.check_true_values()  # which says why, if there is no table to use
     raise InputError(
         f"{config.env.get('id', config.env['name'])} cannot be solved: that needs a transition "
-        "table, or deterministic dynamics in two bounded dimensions, as mountain_car has."
+        "table, or episodes of discrete actions and deterministic dynamics in two bounded "
+        "dimensions, as mountain_car has."
     )
 
 

@@ -16,6 +16,8 @@ SWITCHES = {
     "alpha_end": 0.001,
     "hash_size": 300,
     "buffer": 7,
+    "critic_alpha": 0.05,
+    "entropy": 0.1,
 }
 BY_ACTION = {"name": "matrix", "action_rows": random_numbers(2, STATES, ACTIONS, 11).tolist()}
 SARSA = {"name": "sarsa", "alpha": 0.02, "gamma": 0.9}
@@ -88,6 +90,9 @@ def task_specs():
     for name in PARTS["env"]:
         spec = {"env": given.get(name, name), "features": {"name": "fourier", "order": 1}}
         yield f"env-{name}", spec | {"agent": SARSA}
+    car = {"env": {"name": "mountain_car", "continuous": True}, "features": "tiles"}
+    for name in ("reinforce", "actor_critic"):
+        yield f"env-gaussian-{name}", car | {"agent": {"name": name, "alpha": 0.002, "gamma": 0.9}}
 
 
 SPECS = {

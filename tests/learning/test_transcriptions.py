@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import textbook_control as control
+import textbook_policy_gradient as policy_gradient
 import textbook_prediction as prediction
 import textbook_replay as replay
 from learning_kit import (
@@ -209,7 +210,9 @@ def test_obgd_follows_its_equations(kind):
 
 
 def test_every_agent_has_a_box():
-    assert {name for _, name, _, _ in BOXES} == set(catalogue()["agent"])
+    assert {name for _, name, _, _ in BOXES} | policy_gradient.BOXES.keys() == set(
+        catalogue()["agent"]
+    )
 
 
 @pytest.mark.parametrize(

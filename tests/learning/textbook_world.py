@@ -52,7 +52,7 @@ class World:
     def step(self, S, A):
         """R and S′. Afterwards, `over` says that no step follows, and `terminal` why."""
         u = self.random("environment", self.steps, self.env.step_draws)
-        S2, R, terminal = self.env.step(S, np.array([A]), u)
+        S2, R, terminal = self.env.step(S, np.array(A)[..., None], u)
         self.steps += 1
         self.lengths[-1] += 1
         self.rewards.append(np.asarray(R).item())
