@@ -7,11 +7,14 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from rlexp.core.arrays import Floats, Ints
+from rlexp.core.errors import InputError
 from rlexp.envs.mdp import MDP
 from rlexp.exact.chains import Chain, Lookahead
 
 TIE = 1e-11
 WARM_UP_WORK = 4e8  # transitions that value iteration may read
+MOST_EVALUATED = 2.5e6  # states, over all the policies of one search
+NEARLY_ONE = 1 - 1e-7
 
 
 class PolicyIteration:
@@ -41,6 +44,11 @@ class PolicyIteration:
         seen = set()
         # A policy comes round again when it is the best, or when rounding flips a tie.
         while (key := hash(policy.tobytes())) not in seen:
+            if len(seen) * self.mdp.states > MOST_EVALUATED:
+                raise InputError(
+                    f"Policy iteration was still improving after {len(seen):,} rounds on "
+                    f"{self.mdp.states:,} states. Use a smaller task or a lower gamma."
+                )
             seen.add(key)
             policy = self._improved(policy, gamma)
         return policy
@@ -66,12 +74,18 @@ class PolicyIteration:
 
         The third finds a free loop that beats a costly exit, which ties on the first two.
         """
-        if gamma == 1:
-            yield self.lookahead.expected(chain.gains(chain.rewards))
+        lookahead = self.lookahead
+        if gamma < 1:
+            yield lookahead.backup(self.values(chain, gamma), gamma)
+            return
+        gains = chain.gains(chain.rewards)
+        yield lookahead.expected(gains)
         values = self.values(chain, gamma)
-        yield self.lookahead.backup(values, gamma)
-        if gamma == 1:
-            yield self.lookahead.expected(chain.bias(-values))
+        yield lookahead.backup(values, gamma)
+        # A free loop needs an action that never ends the episode, and pays at least the gain.
+        goes_on = lookahead.expected(np.ones(len(gains))) > 1 - TIE
+        if (goes_on & (lookahead.rewards >= gains - TIE * np.abs(gains))).any():
+            yield lookahead.expected(chain.bias(-values))
 
     def _warm_up(self, gamma: float) -> Ints:
         """Value iteration carries news of a far reward one state a sweep, not one a solve."""
@@ -79,6 +93,7 @@ class PolicyIteration:
         if gamma == 1:
             # Lean towards the end: a policy that drifts away can last too long to evaluate.
             values -= np.abs(self.lookahead.rewards).max() * _fewest_steps_to_end(self.mdp)
+            gamma = NEARLY_ONE  # of equally good actions, this picks the one that pays soonest
         sweeps = min(2 * self.mdp.states, int(WARM_UP_WORK / len(self.mdp.state)))
         episodic = self.mdp.episodic
         for _ in range(sweeps):

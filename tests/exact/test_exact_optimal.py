@@ -118,3 +118,33 @@ def test_a_grid_that_never_ends_is_refused():
 
     with pytest.raises(InputError, match="never reach the end"):
         grid_values(step, [0], [1], 1, 1.0, 2)
+
+
+def grid_world(side, slip, reward_for_goal, reward_otherwise):
+    """From one corner to the other. A move that slips goes in a random direction."""
+    rows = []
+    for state, action, (move, offset) in product(
+        range(side**2), range(4), enumerate([(0, 1), (1, 0), (0, -1), (-1, 0)])
+    ):
+        row, column = np.clip(np.add(divmod(state, side), offset), 0, side - 1)
+        goal = row == column == side - 1
+        outcome = END if goal else row * side + column, slip / 4 + (1 - slip) * (move == action)
+        rows.append([state, action, *outcome, reward_for_goal if goal else reward_otherwise])
+    return task(rows, np.eye(side**2)[0])
+
+
+@pytest.mark.parametrize(("slip", "rewards"), [(0, (1, 0)), (0.2, (1, 0)), (0.2, (-1, -1))])
+def test_an_undiscounted_grid_takes_few_rounds(monkeypatch, slip, rewards):
+    mdp = grid_world(25, slip, *rewards)
+    monkeypatch.setattr("rlexp.exact.policy_iteration.MOST_EVALUATED", 10 * mdp.states)
+    best = optimal(mdp, 1.0)
+    assert_allclose(best.values, best.action_values.max(axis=1))
+    if rewards == (1, 0):
+        assert_allclose(best.values, 1)
+
+
+def test_a_search_that_would_take_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr("rlexp.exact.policy_iteration.WARM_UP_WORK", 0)
+    monkeypatch.setattr("rlexp.exact.policy_iteration.MOST_EVALUATED", 100)
+    with pytest.raises(InputError, match="still improving after 2 rounds"):
+        optimal(grid_world(10, 0, 1, 0), 0.9)
