@@ -86,9 +86,9 @@ def _verdict(found: searches.Search, summary: Summary) -> Iterator[str]:
     score, won = f"{record.metric} {summary.shown(by)} {SPANS[by]}", trials[found.winner]
     if record.is_fresh:
         yield f"  On {summary.runs:,} fresh seeds: {score}. Report this figure."
-        yield f"  Its {won.score:.4g} in the search is biased by its having been picked."
+        yield f"  The search's own, {won.score:.4g}, is biased by having been picked."
     else:
-        yield f"  {score}, which is biased by its having been picked."
+        yield f"  {score}, which is biased by having been picked."
     if len({trial.score for trial in trials}) == 1 and len({t.config for t in trials}) > 1:
         yield "  All trials have the same score, so the search found nothing. Try a larger budget."
         return

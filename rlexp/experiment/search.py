@@ -141,11 +141,9 @@ def _conclude(session: Session, plan: Plan, studies: Sequence["Study"]) -> Store
     for entry in spec.entries:
         study, title = next(waiting) if entry.ranges else (None, "")
         best = study.best if study else entry
-        if study and not study.has_winner:
-            shown.append(replace(best, runs=study.runs(best)))
-        else:
+        if not study or study.has_winner:
             winners.append(best)
-            shown.append(on_fresh_seeds(best, plan.final_runs(best)) if plan.confirm != 0 else best)
+        shown.append(on_fresh_seeds(best, plan.final_runs(best)) if plan.confirm != 0 else best)
         if study:
             described.append(study.described(title, shown[-1].config.name))
     stored = session.run(replace(spec, entries=_distinct(shown)))

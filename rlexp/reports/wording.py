@@ -77,7 +77,7 @@ def runs_needed(comparison: Comparison) -> str:
 def caveats(stored: Stored, ranking: Ranking) -> list[str]:
     """Why this ranking may not be the last word."""
     group, leaders = ranking.group, ranking.summaries[:MOST_RANKS]
-    shown = {summary.record for summary in leaders}
+    shown = {one.record for one in leaders if not one.record.is_fresh}  # the others were tuned
     alone: list[str] = []
     at_edge: list[str] = []
     for tuning in tunings(stored.only(group.records), ranking.by):

@@ -127,9 +127,20 @@ def test_an_edge_is_named_unless_the_key_can_go_no_further(tmp_path):
     assert "lambda 1\n" in text and "lies at the edge" not in text
 
 
-def test_a_search_in_which_everything_diverges_has_no_winner(tmp_path):
-    text = said(tmp_path, spec({"from": 1e6, "to": 1e7}), "--trials", 3)
-    assert "No trial of td has a score" in text and "Best" not in text
+def test_a_method_whose_trials_all_diverge_has_no_winner_and_hides_no_other(tmp_path):
+    cases = [{"label": "wild", "agent": {"alpha": {"from": 1e6, "to": 1e7}}}, {"label": "tame"}]
+    text = said(tmp_path, spec({"from": 0.1, "to": 1}, cases=cases), "--trials", 3)
+    assert "No trial of wild has a score" in text and "trials for tame" in text
+    assert [entry.label for entry in load_spec(tmp_path / "out" / "best.yaml").entries] == ["tame"]
+    assert len(rlexp.load(tmp_path / "out").stored.distinct) == 2
+
+
+def test_check_takes_overrides_and_ranges_to_search():
+    def check(assignment):
+        return CliRunner().invoke(app, ["check", "cliff", "--set", assignment])
+
+    assert "No fault" in check("agent.alpha=0.1:1").stdout
+    assert "greater than 0" in str(check("agent.alpha=-1").exception)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 """Input past a limit is refused within a small allowance of memory and of processor time."""
 
+import subprocess
 import sys
-
-import pytest
 
 HEAD = "env: mountain_car\nepisodes: 5\n"
 SARSA = "agent: {name: sarsa, alpha: 0.1}\n"
@@ -34,13 +33,25 @@ def allowance():
     import resource
 
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
-@pytest.mark.parametrize("what", TOO_MUCH)
-def test_refusal(cli, tmp_path, what):
-    (tmp_path / "big.yaml").write_text(TOO_MUCH[what])
-    limit = allowance if sys.platform == "linux" else None  # others do not enforce these
-    message = cli("run", "big.yaml", code=2, preexec_fn=limit).stderr
-    assert "limit" in message or "at most" in message
+ALL_IN_TURN = """
+import sys
+from rlexp import InputError, run
+for path in sys.argv[1:]:
+    try:
+        run(path)
+    except InputError as error:
+        print(repr(str(error)))
+"""
+
+
+def test_refusals(tmp_path):
+    for what, text in TOO_MUCH.items():
+        (tmp_path / what).write_text(text)
+    command = sys.executable, "-c", ALL_IN_TURN, *TOO_MUCH
+    said = subprocess.check_output(command, cwd=tmp_path, preexec_fn=allowance, text=True)
+    for what, message in zip(TOO_MUCH, said.splitlines(), strict=True):
+        assert "limit" in message or "at most" in message, what
     assert not (tmp_path / "results").exists()

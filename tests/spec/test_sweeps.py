@@ -1,11 +1,15 @@
 """Lists, ranges, cases and overrides, and the defaults that depend on the task."""
 
+import re
+
 import numpy as np
 import pytest
 
 from rlexp import InputError
+from rlexp.spec.bundled import bundled_specs
 from rlexp.spec.load import load_spec
 from rlexp.spec.overrides import parse_assignment
+from rlexp.spec.writing import spec_of, to_yaml
 
 BASE = {"env": "mountain_car", "agent": {"name": "sarsa", "alpha": 0.1}, "episodes": 5}
 
@@ -251,3 +255,18 @@ def test_a_large_table_in_many_configurations_is_refused():
     env = {"name": "mdp", "start": [1], "transitions": [[0, 0, "end", 0.002, 0]] * 500}
     with pytest.raises(InputError, match="each of 4,000 configurations"):
         configs(env=env, seed=list(range(4000)))
+
+
+NATIVE = [
+    name for name, path in bundled_specs().items() if not re.search(rb"-v\d", path.read_bytes())
+]
+
+
+@pytest.mark.parametrize("name", NATIVE)
+def test_an_entry_is_the_same_when_it_is_reread_or_written_out(name, tmp_path):
+    """`sweep` and `tune` depend on this, for every kind of part."""
+    *_, entry = load_spec(name).entries
+    (tmp_path / "out.yaml").write_text(to_yaml(spec_of([entry], name, "")), "utf-8")
+    (written,) = load_spec(tmp_path / "out.yaml").entries
+    assert entry.config.name == entry.varied({}).config.name == written.config.name
+    assert (entry.label, entry.runs, entry.metric) == (written.label, written.runs, written.metric)
