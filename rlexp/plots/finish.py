@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from rlexp.core.errors import InputError
 from rlexp.plots.look import OUTSIDE, Look
 from rlexp.plots.style import GREY, Sheet, characters, is_small, points
-from rlexp.plots.text import literal
+from rlexp.plots.text import folded, literal
 
 MATHEMATICS = re.compile(r"\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)")  # as in Markdown: not "$5 or $6"
 MARGIN = 0.04  # inches
@@ -113,13 +113,13 @@ def _legend_outside(sheet: Sheet, place: str, grow: bool) -> float:
         sheet.legends.clear()
         legend = sheet.legend(handles=sheet.keys, loc=loc, ncols=columns, borderaxespad=0)
         across, up = np.divide(legend.get_window_extent().size, sheet.dpi)
-        if across <= width:
+        if across <= width - MARGIN:
             break
     if grow and place == "right":
         sheet.set_size_inches(width + across, max(height, up + 1.2))
     elif grow:
         sheet.set_size_inches(width, height + max(up - SPARE * height, 0))
-    return float(across if place == "right" else up)
+    return float(across + 2 * MARGIN if place == "right" else up)
 
 
 def _frame(sheet: Sheet, look: Look, legend_margins: dict[str, float]) -> None:
@@ -142,7 +142,7 @@ def _frame(sheet: Sheet, look: Look, legend_margins: dict[str, float]) -> None:
         size = points("legend.fontsize")
         bottom = strip(sheet.supxlabel(note, x=0.01, y=edge, ha="left", size=size, color=GREY))
     for legend in sheet.legends:
-        legend.set_bbox_to_anchor((0, bottom, 1, 1 - bottom - top))
+        legend.set_bbox_to_anchor((0, bottom, 1 - MARGIN / width, 1 - bottom - top))
     bottom, top = bottom + legend_margins["below"] / height, top + legend_margins["above"] / height
     across, up = 1 - legend_margins["right"] / width, 1 - bottom - top
     if min(across, up) < LEAST_ROOM:
@@ -158,5 +158,4 @@ def _fold_labels(sheet: Sheet, panels: list[Axes]) -> None:
     for axes in panels:
         sides = np.multiply(axes.bbox.size, (1.15, 1)) / sheet.dpi
         for label, inches in zip((axes.xaxis.label, axes.yaxis.label), sides, strict=True):
-            if "$" not in (text := label.get_text()) and "\n" not in text:
-                label.set_text(literal(text, characters(inches, "axes.labelsize")))
+            label.set_text(folded(label.get_text(), characters(inches, "axes.labelsize")))

@@ -27,6 +27,7 @@ COLOURS: list[str] = SCREEN["axes.prop_cycle"].by_key()["color"]
 PANEL: tuple[float, float] = tuple(SCREEN["figure.figsize"])  # inches
 ORDERED = "viridis"  # the colour map for values that have an order
 GREY = "#555555"  # for notes and reference lines
+NO_LATEX = {"text.usetex": False}  # LaTeX would read users' labels as commands
 LETTER = 0.56  # a character's mean width, as a share of the font's size
 T = TypeVar("T")
 
@@ -74,16 +75,17 @@ def styled(asked: Look) -> Iterator[None]:
 def style_sheets(asked: Look) -> list[Any]:
     name = str(asked.style or "screen")
     if name in matplotlib.style.library:
-        return [SCREEN, name]
+        return [SCREEN, name, NO_LATEX]
     try:
         path = STYLES.get(name) or Path(name).expanduser().absolute()
-        return [SCREEN, matplotlib.rc_params_from_file(path, True, use_default_template=False)]
+        sheet = matplotlib.rc_params_from_file(path, True, use_default_template=False)
     except OSError:
         raise InputError(
             f"style is {', '.join(STYLES)} or an .mplstyle file, not {name!r}"
         ) from None
     except (ValueError, KeyError) as error:
         raise InputError(f"{name} is not a matplotlib style: {error}") from None
+    return [SCREEN, sheet, NO_LATEX]
 
 
 def is_small() -> bool:

@@ -43,6 +43,16 @@ def literal(text: str, width: int | None = None, most_lines: int | None = 5) -> 
     return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
 
 
+def folded(label: str, width: int) -> str:
+    """An axis's label in lines of `width` characters, broken at a comma if that will do."""
+    if len(label) <= width or "$" in label or "\n" in label:
+        return label
+    first, comma, rest = label.rpartition(", ")
+    if comma and max(len(first), len(rest)) < width:
+        return f"{first},\n{rest}"
+    return textwrap.fill(label, width)
+
+
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
 

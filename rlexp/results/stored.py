@@ -82,8 +82,12 @@ class Stored:
         """One record for each way of learning: no fresh-seed repeats, and no two that differ only
         in what was looked at along the way.
         """
-        records = [record for record in self.records if record.flat["seed"] < FRESH_SEEDS]
-        twins = grouped(records or self.records, lambda record: record.apart_from())
+        fresh = {record for record in self.records if record.flat["seed"] >= FRESH_SEEDS}
+        originals = {r.apart_from("seed") for r in self.records if fresh and r not in fresh}
+        repeats = {record for record in fresh if record.apart_from("seed") in originals}
+        twins = grouped(
+            (r for r in self.records if r not in repeats), lambda record: record.apart_from()
+        )
         return [max(same, key=lambda r: (r.runs, r.settings["evaluate"])) for same in twins]
 
     @cached_property

@@ -56,7 +56,9 @@ def test_a_paper_figure_is_legible_and_nothing_overlaps_or_is_cut_off(walk, kind
 
 
 def test_the_command_writes_one_file_where_it_is_told(walk, tmp_path, capsys):
-    (style := tmp_path / "mine.mplstyle").write_text("figure.facecolor: red\nfigure.dpi: 50")
+    (style := tmp_path / "mine.mplstyle").write_text(
+        "figure.facecolor: red\nfigure.dpi: 50\ntext.usetex: True"
+    )
     out = tmp_path / "paper/figure.png"
     command(walk.path, "--out", out, "--size", "4x3", "--style", style, "--ylim", "-1,1")
     assert list(out.parent.iterdir()) == [out] and not (walk.path / "plots").exists()

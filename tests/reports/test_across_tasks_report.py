@@ -158,3 +158,11 @@ def test_a_method_keeps_its_colour_in_every_figure(walks):
     axes = walks.plot("aggregate").axes[0]
     row = [label.get_text() for label in axes.get_yticklabels()].index("mc")
     assert to_hex(axes.patches[row].get_facecolor()) == colour
+
+
+def test_a_tuned_folder_counts_beside_an_untuned_one_and_says_so(run, tmp_path):
+    agent = {"name": "td", "alpha": {"from": 0.01, "to": 0.5}}
+    tuned = rlexp.tune(SPEC | WALKS[0] | {"agent": agent}, trials=4, out=tmp_path / "a", workers=1)
+    fixed = run(WALKS[1] | {"agent": {"name": "td", "alpha": 0.1}})
+    text = rlexp.report([tuned.path, fixed.path], out=tmp_path / "both").read_text("utf-8")
+    assert "on 2 tasks" in text and "picked for each task by `rlexp tune`" in text

@@ -16,7 +16,7 @@ from rlexp.plots.scores.axes import DIVERGED, PERIODS
 from rlexp.plots.scores.groups import groups
 from rlexp.plots.scores.sweeps import Sweep
 from rlexp.plots.style import ORDERED, Sheet, add_note, characters, points, room
-from rlexp.plots.text import literal, sentences
+from rlexp.plots.text import folded, literal, sentences
 from rlexp.results.stored import Stored
 
 MOST_ROWS = 14  # with a label, or with numbers in their cells
@@ -46,8 +46,8 @@ def _draw(sweep: Sweep, cells: list[Summary]) -> Sheet:
     norm.autoscale(finite.clip(*limits) if len(finite) else [0, 1])
     colours = ScalarMappable(norm, ORDERED if maximize else f"{ORDERED}_r")
     beyond = "neither" if np.isinf(limits).all() else "min" if maximize else "max"
-    label = f"{group.column.label}, {PERIODS['mean']}"
-    label = literal(label, characters(grid[0].bbox.height / grid[0].figure.dpi, "axes.labelsize"))
+    label = group.axis_label(PERIODS["mean"])
+    label = folded(label, characters(grid[0].bbox.height / grid[0].figure.dpi, "axes.labelsize"))
     grid[0].figure.colorbar(colours, ax=grid, label=label, extend=beyond, pad=0.02, aspect=25)
     for axes, panel in zip(grid, panels.values(), strict=True):
         _draw_panel(axes, sweep, panel, colours)

@@ -152,7 +152,9 @@ class Gallery:
 
     def __call__(self, stored: Stored, options: Options) -> Iterator[Plot]:
         for name, caption, shown in self.selections(stored, options):
-            yield Plot(name, caption, partial(self._noted, shown, options, caption))
+            title = f"{self.title}: {spoken(shown[0].record.shown('env.name'))}"
+            draw = partial(self._noted, shown, options, title, caption)
+            yield Plot(name, f"{title}. {caption}", draw)
 
     def selections(
         self, stored: Stored, options: Options
@@ -168,7 +170,8 @@ class Gallery:
             if not (finished := [one for one in fitting if options.run in one.runs]):
                 raise InputError(f"no configuration has a finished run {options.run}")
             shown = _best_few(stored, finished, self.most)
-            caption = f"{task}: {self.caption.format(run=options.run)}"
+            caption = self.caption.format(run=options.run)
+            caption = f"{caption[0].upper()}{caption[1:]}"
             if len(shown) < len(fitting):
                 caption += (
                     f" Showing {len(shown)} of {len(fitting):,} configurations: the best by mean "
@@ -176,10 +179,9 @@ class Gallery:
                 )
             yield stem(self.name, task if len(tasks) > 1 else ""), caption, shown
 
-    def _noted(self, shown: list[Learned], options: Options, caption: str) -> Sheet:
+    def _noted(self, shown: list[Learned], options: Options, title: str, caption: str) -> Sheet:
         figure = self.draw(shown, options)
-        task = spoken(shown[0].record.shown("env.name"))
-        figure.heading = ", ".join(filter(None, [f"{self.title}: {task}", figure.heading]))
+        figure.heading = ", ".join(filter(None, [title, figure.heading]))
         add_note(figure, caption)
         return figure
 
