@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import rlexp
-from rlexp.cli.selection import selected
+from rlexp.cli.selection import Selection
 
 SPEC = {
     "env": "mountain_car",
@@ -38,7 +38,7 @@ def out(tmp_path_factory):
     ],
 )
 def test_spellings_of_where(out, where, count):
-    assert [len(stored.records) for stored in selected(out, False, where)] == [count]
+    assert [len(stored.records) for stored, _ in Selection([out], where=where)] == [count]
 
 
 def test_the_summary_is_the_same_in_python_and_on_disk(out):
@@ -70,7 +70,7 @@ def test_a_filter_is_stated_in_the_report_and_the_figures(out, tmp_path):
         rlexp.load(out, where="agent.name=sarsa")
 
 
-def test_looking_on_makes_no_new_contender(tmp_path):
+def test_looking_on_makes_no_new_method(tmp_path):
     spec = {"env": "cliff_walking", "agent": {"name": "sarsa", "alpha": [0.1, 0.5]}, "episodes": 2}
     for onlooker in ({}, {"visits": True}, {"snapshots": [1]}):
         rlexp.run(spec | {"runs": 2} | onlooker, out=tmp_path, workers=1)
@@ -81,5 +81,5 @@ def test_looking_on_makes_no_new_contender(tmp_path):
 
 def test_an_experiment_does_not_hide_those_inside_it(out, tmp_path):
     shutil.copytree(out, shutil.copytree(out, tmp_path / "outer") / "inner")
-    found = [stored.path.name for stored in selected(tmp_path / "outer", False, None)]
+    found = [stored.path.name for stored, _ in Selection([tmp_path / "outer"])]
     assert found == ["outer", "inner"]
