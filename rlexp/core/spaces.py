@@ -25,6 +25,7 @@ class Space:
     grid: tuple[int, ...] = ()
     walled: bool = False  # whether the dynamics keep every observation within the bounds
     whole: bool = False  # whether a box's points are all whole numbers
+    declared: bool = False  # whether the bounds are only what outside code says, and need checking
     angles: tuple[int, ...] = ()  # the dimensions whose two bounds are the same point
 
     @classmethod

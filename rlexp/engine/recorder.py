@@ -34,9 +34,7 @@ class Recorder(PerLane):
         self.log = log_for(problem)(config, agent, self.readings)
         self.divergence = Divergence(agent)
         self.coverage = Coverage(problem, self.clock) if config.visits else None
-        may_clip = (
-            problem.env.counts_clipping and problem.features.clips and not problem.env.space.grid
-        )
+        may_clip = problem.env.space.declared and problem.features.clips
         self.clipping = Clipping(problem.features, self.clock) if may_clip else None
         self.timetables = {unit: Timetable(config, unit) for unit in UNITS}
         self.due = {

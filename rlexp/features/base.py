@@ -172,15 +172,14 @@ class Bounded(Features):
     bounds: list[tuple[float, float]] | None = param(
         None, "One [low, high] for each dimension; default: the task's own"
     )
-    clips = True
-    needs_bounds = (
-        True  # if not, an unbounded dimension is scaled as if by [-1, 1], and not clipped
-    )
+    needs_bounds = True  # if not, declared bounds only scale, and missing ones count as [-1, 1]
     extent: Floats | float = 1.0  # one number, or one for each dimension [N, 1]
 
     def __init__(self, space: Space, **settings: Any) -> None:
-        self._box = _checked_bounds(settings.get("bounds"), space, self.needs_bounds)
-        self._may_stray = not space.walled or settings.get("bounds") is not None
+        given = settings.get("bounds")
+        self._box = _checked_bounds(given, space, self.needs_bounds)
+        self.clips = self.needs_bounds or given is not None or not space.declared
+        self._may_stray = self.clips and (given is not None or not space.walled)
         self._repeated: tuple[Floats, ...] = (np.empty(0),) * 4
         super().__init__(space, **settings)
 
@@ -189,17 +188,12 @@ class Bounded(Features):
         return self._box
 
     def unit(self, points: Floats) -> Floats:
-        """Each dimension scaled to [0, `extent`]. Points outside the bounds land on the edge."""
-        low, high, origin, span = self._repeated
-        if low.shape != points.shape:  # broadcasting would cost more than the arithmetic
+        """Each dimension scaled to [0, `extent`]. If it `clips`, other points land on the edge."""
+        if self._repeated[0].shape != points.shape:  # broadcasting costs more than the arithmetic
             ends = np.hstack([self._box, _finite(self._box)]).T
             low, high, origin, end = ends[..., None].repeat(points.shape[1], 2)
-            low, high, origin, span = self._repeated = (
-                low,
-                high,
-                origin,
-                (end - origin) / self.extent,
-            )
+            self._repeated = low, high, origin, (end - origin) / self.extent
+        low, high, origin, span = self._repeated
         if self._may_stray:
             points = np.minimum(np.maximum(points, low), high)
         u: Floats = points - origin

@@ -19,14 +19,14 @@ def bounds_notes(env: Environment, features: Features) -> tuple[str, ...]:
         return ()
     seen = env.sample_observations()
     outside = features.outside(seen)
-    if not outside.any() or (env.counts_clipping and given):
+    if not outside.any() or (env.space.declared and given):
         return ()
     ranges = "; ".join(
         f"{env.space.names[i]} went from {seen[i].min():.4g} to {seen[i].max():.4g}, and its "
         f"bounds are [{features.box[i, 0]:.4g}, {features.box[i, 1]:.4g}]"
         for i in np.flatnonzero(outside.any(1))[:MOST_NAMED]
     )
-    if env.counts_clipping:
+    if env.space.declared:
         raise InputError(
             f"the environment leaves the bounds that it declares, and {features.name} would clip "
             f"what lies outside: {ranges}. Correct its observation space, or use features with "

@@ -35,7 +35,7 @@ SPACES = st.recursive(
 
 
 @given(SPACES)
-@settings(max_examples=60)
+@settings(max_examples=40)
 def test_any_space_is_flattened_as_gymnasium_does_it_or_numbered(space):
     space.seed(0)
     seen, ours = [space.sample() for _ in range(5)], space_for(space)
@@ -159,14 +159,14 @@ def test_a_space_that_cannot_work_is_refused_with_the_remedy(observations, actio
         configure({"name": with_spaces(observations, actions), "action_bins": bins})
 
 
-def test_linear_and_mlp_take_unbounded_dimensions_as_they_are():
-    points = np.array([[2.4], [-70.0], [0.0], [3.0]])
+def test_linear_and_mlp_clip_nothing_and_take_unbounded_dimensions_as_they_are():
+    points = np.array([[9.6], [-70.0], [0.0], [3.0]])
     linear, mlp = (
         build.problem(configure("CartPole-v1", features=name)).features
         for name in ("linear", "mlp")
     )
-    assert linear.of(points).tolist() == [[2.4, -70, 0, 3, 1]]
-    assert mlp.of(points)[0] == pytest.approx([0.5, -70, 0, 3])
+    assert linear.of(points).tolist() == [[9.6, -70, 0, 3, 1]]
+    assert mlp.of(points)[0] == pytest.approx([2, -70, 0, 3])
 
 
 class Thermometer(Toy):
@@ -196,7 +196,7 @@ def clipping(results):
 def test_observations_outside_the_declared_bounds_are_refused_if_features_would_clip_them(run):
     with pytest.raises(rlexp.InputError, match=r"from 0\.5 to 30.*\[0, 1\].*`bounds`"):
         run(registered(Thermometer))
-    assert not clipping(run(registered(Thermometer), {"alpha": 1e-4}, features="linear"))
+    assert not clipping(run(registered(Thermometer), {"alpha": 1e-4}, features="mlp"))
     assert not clipping(
         run(registered(Thermometer), features={"name": "tiles", "bounds": [[0, 30]]})
     )

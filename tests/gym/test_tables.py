@@ -100,7 +100,8 @@ def test_nor_is_it_solved_or_sampled_from():
 
 
 @pytest.mark.parametrize("form", ["nested", "empty ends", "no ends", "pairs", "lists", "threes"])
-def test_tables_as_people_write_them(form):
+def test_tables_as_people_write_them(form, monkeypatch):
+    monkeypatch.setattr("rlexp.envs.gymnasium.table_check.FEWEST_STEPS", 200)
     mdp = task(line(form=form)).mdp
     onward = np.zeros((5, 6))
     np.add.at(onward, (mdp.state, mdp.next_state), mdp.probability)

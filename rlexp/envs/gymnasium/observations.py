@@ -159,7 +159,8 @@ def space_for(space: Any) -> OwnSpace:
         raise InputError(f"an observation has {width:,} entries; the limit is {limits.STATES:,}")
     bounds = np.vstack([bounds_of(part) for _, part in members])
     whole = all(np.dtype(spaces.flatten_space(part).dtype).kind in "biu" for _, part in members)
-    return OwnSpace(tuple(_names(widths, "dimension 0")), bounds, whole=whole, convert=convert)
+    names = _names(widths, "dimension 0")
+    return OwnSpace(tuple(names), bounds, whole=whole, declared=True, convert=convert)
 
 
 def _members(space: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[Member, Any]]:

@@ -42,7 +42,6 @@ class GymnasiumTask(Environment):
     from_table: bool = param(False, "Sample from the transition table, at native speed")
 
     gamma = 0.99
-    counts_clipping = True
     revision = 1
 
     def setup(self) -> None:
