@@ -22,26 +22,26 @@ def norms(vectors: Floats) -> Floats:
 class Scorer:
     def __init__(self, problem: Problem) -> None:
         assert problem.prediction is not None
-        self.problem, self.task = problem, problem.prediction
-        self.x = problem.features.of(self.task.truth.observation)
-        self.scores_all = self.task.scored.all()
-        self.projected = _projected_error(self.task, problem.features)
+        self.problem, self.prediction = problem, problem.prediction
+        self.x = problem.features.of(self.prediction.truth.observation)
+        self.scores_all = self.prediction.scored.all()
+        self.projected = _projected_error(self.prediction, problem.features)
 
     def __call__(self, weights: Floats) -> Floats:
         """RMSVE, unweighted RMS, RMSPBE and the weights' norm, as [4, runs]."""
-        size = max(CHUNK_VALUES // self.task.truth.values.size, 1)
+        size = max(CHUNK_VALUES // self.prediction.truth.values.size, 1)
         chunks = [weights[start : start + size] for start in range(0, len(weights), size)]
         return np.concatenate([self._score(np.ascontiguousarray(w, float)) for w in chunks], 1)
 
     def _score(self, w: Floats) -> Floats:
-        problem, truth = self.problem, self.task.truth
+        problem, truth = self.problem, self.prediction.truth
         values = problem.features.approximator.tabulate(
             problem.features, problem.outputs, w, self.x
         )
         errors = values.reshape(len(w), -1) - truth.values.ravel()
         share = truth.distribution.ravel()
-        plain_errors = errors if self.scores_all else errors.compress(self.task.scored, 1)
-        if self.task.gamma is None:  # differential values are only defined up to an offset
+        plain_errors = errors if self.scores_all else errors.compress(self.prediction.scored, 1)
+        if self.prediction.gamma is None:  # differential values are only defined up to an offset
             plain_errors = plain_errors - plain_errors.mean(1, keepdims=True)
             errors = errors - vecdot(errors, share)[:, None]
         rmsve = np.sqrt(vecdot(errors * errors, share))
@@ -79,11 +79,13 @@ class RunScorer:
 
 
 @lru_cache(maxsize=4)
-def _projected_error(task: PredictionProblem, features: Features) -> tuple[Any, Floats] | None:
+def _projected_error(
+    prediction: PredictionProblem, features: Features
+) -> tuple[Any, Floats] | None:
     """The projection exists for linear state values on a finite task."""
-    if not task.env.mdp or task.action_values or not features.linear:
+    if not prediction.env.mdp or prediction.action_values or not features.linear:
         return None
     from rlexp.exact.linear import LinearFit
 
-    x = features.matrix(task.truth.observation)
-    return LinearFit(task.evaluation, x, np.zeros(features.size)).projected_error()
+    x = features.matrix(prediction.truth.observation)
+    return LinearFit(prediction.evaluation, x, np.zeros(features.size)).projected_error()

@@ -61,7 +61,7 @@ class Baird(FiniteTask):
     policy is `solid` and the behaviour `mostly_dashed`, which takes dashed six times in seven.
     """
 
-    stop: float = param(0.0, "The chance that the lower state ends the episode", ge=0, le=1)
+    stop: float = param(0.0, "The probability that the lower state ends the episode", ge=0, le=1)
     actions = ("dashed", "solid")
     gamma = 0.99
     default_features = "baird"
@@ -76,8 +76,8 @@ class Baird(FiniteTask):
             rows += [(state, 1, lower, 1 - stop, 0)]
             rows += [(state, action, END, stop, 0) for action in (0, 1)]
         self.define(rows, np.full(7, 1 / 7))
-        chances = {"dashed": (1, 0), "solid": (0, 1), "mostly_dashed": (6 / 7, 1 / 7)}
-        self.policies = {name: table_policy([row] * 7) for name, row in chances.items()}
+        probabilities = {"dashed": (1, 0), "solid": (0, 1), "mostly_dashed": (6 / 7, 1 / 7)}
+        self.policies = {name: table_policy([row] * 7) for name, row in probabilities.items()}
 
 
 @register("collision")

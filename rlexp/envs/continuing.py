@@ -35,7 +35,7 @@ class AccessControl(FiniteTask):
     """Accept or reject customers for ten servers (Sutton & Barto, Example 10.2).
 
     Customers of priority 0 to 3 pay 1, 2, 4 or 8. After each decision every busy server frees
-    with chance 0.06. State 4 f + p has f free servers and a customer of priority p.
+    with probability 0.06. State 4 f + p has f free servers and a customer of priority p.
     """
 
     space = Space.discrete({"free servers": SERVERS + 1, "priority": len(PAYMENTS)})
@@ -48,8 +48,8 @@ class AccessControl(FiniteTask):
             served = min(action, free)
             busy = SERVERS - free + served
             for freed, arrival in product(range(busy + 1), range(kinds)):
-                chance = comb(busy, freed) * FREEING**freed * (1 - FREEING) ** (busy - freed)
+                p = comb(busy, freed) * FREEING**freed * (1 - FREEING) ** (busy - freed)
                 next_state = (SERVERS - busy + freed) * kinds + arrival
                 reward = served * PAYMENTS[priority]
-                rows.append((free * kinds + priority, action, next_state, chance / kinds, reward))
+                rows.append((free * kinds + priority, action, next_state, p / kinds, reward))
         self.define(rows, (np.arange(self.space.states) >= SERVERS * kinds) / kinds)

@@ -16,18 +16,18 @@ BITS = 32  # of a uniform number that choose a transition
 
 
 def table_policy(table: ArrayLike) -> Policy:
-    """The policy with these chances [S, A]."""
+    """The policy with these probabilities [S, A]."""
     by_action = np.ascontiguousarray(np.transpose(table), float)
     return lambda observation: by_action.take(observation[0], 1)
 
 
 def mdp_from_rows(rows: ArrayLike, start: ArrayLike) -> MDP:
     """Check and sort rows of (state, action, next state or `END`, probability, reward)."""
-    table, chances = np.asarray(rows, float), np.asarray(start, float)
-    states = len(chances)
-    if not (chances >= 0).all() or not abs(chances.sum() - 1) <= TOLERANCE:
-        total = f"these add up to {chances.sum():.9g}"
-        raise InputError(f"must be chances of 0 or more that add up to 1; {total}", "start")
+    table, first = np.asarray(rows, float), np.asarray(start, float)
+    states = len(first)
+    if not (first >= 0).all() or not abs(first.sum() - 1) <= TOLERANCE:
+        total = f"these add up to {first.sum():.9g}"
+        raise InputError(f"must be probabilities of 0 or more that add up to 1; {total}", "start")
     state, action, next_state, probability, reward = table.T
     known = f"`start` lists {states} states, 0 to {states - 1}"
     for valid, complaint in [
@@ -43,13 +43,13 @@ def mdp_from_rows(rows: ArrayLike, start: ArrayLike) -> MDP:
 
     actions = int(action.max()) + 1
     pair = (state * actions + action).astype(np.intp)
-    total_chance = _total_chances(pair, probability, states, actions)
+    totals = _total_probabilities(pair, probability, states, actions)
     order = np.argsort(pair, kind="stable")
     order = order[probability[order] > 0]
     indices = (state, action, np.where(next_state == END, states, next_state))
     state, action, next_state = (column[order].astype(np.intp) for column in indices)
-    probability = (probability / total_chance[pair])[order]
-    return MDP(state, action, next_state, probability, reward[order], chances / chances.sum())
+    probability = (probability / totals[pair])[order]
+    return MDP(state, action, next_state, probability, reward[order], first / first.sum())
 
 
 def _is_index(column: Floats, low: int, stop: int) -> Bools:
@@ -57,7 +57,7 @@ def _is_index(column: Floats, low: int, stop: int) -> Bools:
     return valid
 
 
-def _total_chances(pair: Ints, probability: Floats, states: int, actions: int) -> Array:
+def _total_probabilities(pair: Ints, probability: Floats, states: int, actions: int) -> Array:
     listed = np.unique(pair)
     if len(listed) < states * actions:
         state, action = divmod(int((listed == np.arange(len(listed))).sum()), actions)

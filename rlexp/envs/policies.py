@@ -9,7 +9,7 @@ from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment, Policy
 from rlexp.envs.finite import TOLERANCE, table_policy
 
-PolicySetting = str | dict[str, Any]  # a name, or {"table": chances [S, A]}
+PolicySetting = str | dict[str, Any]  # a name, or {"table": probabilities [S, A]}
 
 
 def fixed_policy(env: Environment, setting: PolicySetting, key: str = "policy") -> Policy:
@@ -26,7 +26,7 @@ def fixed_policy(env: Environment, setting: PolicySetting, key: str = "policy") 
 
 
 def as_table(env: Environment, policy: Policy) -> Floats:
-    """The chances [S, A] in every state of a finite task."""
+    """The probabilities [S, A] in every state of a finite task."""
     return policy(np.arange(env.space.states)[None]).T
 
 
@@ -35,10 +35,10 @@ def _checked_table(env: Environment, rows: list[list[float]], key: str) -> Float
     if not states:
         raise InputError("a table needs a discrete task", key)
     if isinstance(rows, str) or len(rows) != states or any(len(row) != actions for row in rows):
-        raise InputError(f"the table needs {states} rows, each with {actions} chances", key)
+        raise InputError(f"the table needs {states} rows, each with {actions} probabilities", key)
     table = np.array(rows, float)
     wrong = (table < 0).any(1) | (abs(table.sum(1) - 1) > TOLERANCE)
     if wrong.any():
-        raise InputError(f"the chances of state {wrong.argmax()} must add up to 1", key)
+        raise InputError(f"the probabilities of state {wrong.argmax()} must add up to 1", key)
     normalised: Floats = table / table.sum(1, keepdims=True)
     return normalised

@@ -26,7 +26,7 @@ class UserMDP(FiniteTask):
     transitions: list[Row] | None = param(
         None, "Rows of state, action, next state or `end`, probability, reward", min_length=1
     )
-    start_: list[float] | None = param(None, "The chance of starting in each state", min_length=1)
+    start_: list[float] | None = param(None, "Each start state's probability", min_length=1)
     file: Attachment | None = param(None, "An .npz file, in place of the other two")
 
     def setup(self) -> None:

@@ -23,14 +23,14 @@ class Chain:
 
     def __init__(self, mdp: MDP, policy: Floats) -> None:
         states = mdp.states
-        chance = policy[mdp.state, mdp.action] * mdp.probability
-        moves = (chance > 0) & (mdp.next_state < states)
+        p = policy[mdp.state, mdp.action] * mdp.probability
+        moves = (p > 0) & (mdp.next_state < states)
         self.start = mdp.start
-        self.rewards: Floats = np.bincount(mdp.state, chance * mdp.reward, states).astype(float)
+        self.rewards: Floats = np.bincount(mdp.state, p * mdp.reward, states).astype(float)
         # SciPy keeps the type of the indices, and csgraph and SuperLU work in 32 bits.
         pairs = (mdp.state[moves].astype(np.int32), mdp.next_state[moves].astype(np.int32))
-        self.transitions: Sparse = sparse.csr_array((chance[moves], pairs), shape=(states, states))
-        self._can_end = mdp.state[(chance > 0) & ~moves]
+        self.transitions: Sparse = sparse.csr_array((p[moves], pairs), shape=(states, states))
+        self._can_end = mdp.state[(p > 0) & ~moves]
 
     @cached_property
     def reachable(self) -> Bools:
@@ -91,27 +91,27 @@ class Chain:
         return normalised(share)
 
     def visits_within(self, steps: int) -> tuple[Floats, float]:
-        """Expected visits in an episode's first `steps` steps, and the chance that it goes on."""
+        """Expected visits in an episode's first `steps` steps, and the probability of more."""
         backward = self.transitions.T.tocsr()
         visits = np.zeros(len(self.start))
-        chance = self.start.astype(float)
+        p = self.start.astype(float)  # of being in each state
         for remaining in range(steps, 0, -1):
-            following = backward @ chance
-            if chance.sum() < 1e-18 or np.abs(following - chance).sum() < 1e-15 * chance.sum():
-                visits += remaining * chance
+            following = backward @ p
+            if p.sum() < 1e-18 or np.abs(following - p).sum() < 1e-15 * p.sum():
+                visits += remaining * p
                 break
-            visits += chance
-            chance = following
-        return visits, float(chance.sum())
+            visits += p
+            p = following
+        return visits, float(p.sum())
 
-    def visit_chances(self) -> Floats | None:
-        """The chance that an episode that surely ends visits each state; None if too costly."""
+    def visit_probabilities(self) -> Floats | None:
+        """Of a visit to each state, in an episode that surely ends; None if too costly."""
         returns = inverse_diagonal(identity_minus(self._among(self.reachable)))
         if returns is None:
             return None
-        chances = self.visits.copy()
-        chances[self.reachable] /= returns
-        return chances
+        probabilities = self.visits.copy()
+        probabilities[self.reachable] /= returns
+        return probabilities
 
     @cached_property
     def _component(self) -> Ints:

@@ -21,8 +21,8 @@ def surely_ends(mdp: MDP, policy: Floats) -> bool:
 class Evaluation:
     """The target `policy` [S, A], with states visited by `behavior` [S, A].
 
-    `gamma` None is the average-reward criterion. `cap` cuts and restarts an episode after that
-    many steps, which changes the distributions but not the values.
+    `gamma` None is the average-reward criterion. A `time_limit` truncates episodes, which changes
+    the distributions but not the values.
     """
 
     def __init__(
@@ -31,21 +31,21 @@ class Evaluation:
         policy: Floats,
         behavior: Floats,
         gamma: float | None,
-        cap: int | None = None,
+        time_limit: int | None = None,
     ) -> None:
         if gamma is None and mdp.episodic:
             raise InputError("Average reward needs a task that never ends, and this one can end.")
         self.mdp = mdp
         self.gamma = gamma
         self.discount = 1.0 if gamma is None else gamma
-        self.cap = cap
+        self.time_limit = time_limit
         self.off_policy = not np.allclose(policy, behavior, rtol=0, atol=1e-12)
         self._target = Chain(mdp, policy)
         self._behavior = Chain(mdp, behavior) if self.off_policy else self._target
 
     @property
     def transitions(self) -> Sparse:
-        """The target policy's P, [S, S]. A row falls short of 1 by the chance of ending."""
+        """The target policy's P, [S, S]. A row falls short of 1 by the probability of ending."""
         return self._target.transitions
 
     @property
@@ -86,28 +86,32 @@ class Evaluation:
     @cached_property
     def distribution(self) -> Floats:
         """The behaviour's share of visits to each state."""
-        return self._behavior.distribution if self.cap is None else normalised(self._capped[0])
+        return (
+            self._behavior.distribution
+            if self.time_limit is None
+            else normalised(self._within_limit[0])
+        )
 
     @property
     def splits(self) -> bool:
-        """Whether chance shuts each run into one of several sets of states, for good."""
-        return self.cap is None and self._behavior.closed_classes > 1
+        """Whether there are several closed sets of states, so that a run stays in only one."""
+        return self.time_limit is None and self._behavior.closed_classes > 1
 
     @property
-    def is_cut(self) -> bool:
-        """Whether the cap cuts more than a negligible share of the episodes."""
-        return self.cap is not None and self._capped[1] > NEGLIGIBLE
+    def truncates(self) -> bool:
+        """Whether the time limit truncates more than a negligible share of the episodes."""
+        return self.time_limit is not None and self._within_limit[1] > NEGLIGIBLE
 
     @cached_property
     def first_visit_distribution(self) -> Floats | None:
-        """The chance that an episode visits each state, normalised.
+        """The probability that an episode visits each state, normalised.
 
-        None if episodes may never end, are cut by the cap, or roam too widely to work it out.
+        None if episodes may never end, are truncated, or reach too many states to work it out.
         """
-        if not self._behavior.surely_ends or self.is_cut:
+        if not self._behavior.surely_ends or self.truncates:
             return None
-        chances = self._behavior.visit_chances()
-        return None if chances is None else normalised(chances)
+        probabilities = self._behavior.visit_probabilities()
+        return None if probabilities is None else normalised(probabilities)
 
     @cached_property
     def emphasis(self) -> Floats:
@@ -121,11 +125,11 @@ class Evaluation:
         return self._target.gains(self.rewards)
 
     @cached_property
-    def _capped(self) -> tuple[Floats, float]:
-        """Expected visits in an episode, and the chance that the cap cuts it."""
-        if self.cap is None:
+    def _within_limit(self) -> tuple[Floats, float]:
+        """Expected visits in an episode, and the probability that it is truncated."""
+        if self.time_limit is None:
             return self._behavior.visits, 0.0
-        return self._behavior.visits_within(self.cap)
+        return self._behavior.visits_within(self.time_limit)
 
     @cached_property
     def _discounted(self) -> Solver:

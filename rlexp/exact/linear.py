@@ -135,7 +135,7 @@ class LinearFit:
         """On-policy with dP ≤ d, so that ‖Pv‖ ≤ ‖v‖ under d.
 
         Stationary distributions qualify, and so do episodic ones, where dP is d less the starts.
-        A cap that cuts episodes can break it.
+        A time limit can break the inequality.
         """
         d = self.evaluation.distribution
         inflow = d @ self.evaluation.transitions

@@ -18,7 +18,7 @@ NEARLY_ONE = 1 - 1e-7
 
 
 class PolicyIteration:
-    """Searches the policies that take a chosen action, or with chance `epsilon` a random one."""
+    """Searches the policies that take a chosen action, but with probability `epsilon` any."""
 
     def __init__(self, mdp: MDP, epsilon: float = 0.0) -> None:
         self.mdp = mdp
@@ -41,8 +41,8 @@ class PolicyIteration:
         if self.mdp.actions == 1:
             return np.zeros(self.mdp.states, np.intp)
         policy = self._warm_up(gamma) if guess is None else guess
-        seen = set()
-        # A policy comes round again when it is the best, or when rounding flips a tie.
+        seen: set[int] = set()
+        # Stop when a policy recurs: it is the best, or rounding is flipping a tie.
         while (key := hash(policy.tobytes())) not in seen:
             if len(seen) * self.mdp.states > MOST_EVALUATED:
                 raise InputError(
@@ -58,7 +58,7 @@ class PolicyIteration:
         states = np.arange(len(policy))
         tied = np.ones(self.lookahead.rewards.shape, bool)
         chain = self.chain(policy)
-        reward_size = np.abs(chain.rewards).max()  # a huge penalty that is avoided blurs nothing
+        reward_size = np.abs(chain.rewards).max()  # of this policy, so unused penalties are out
         for score in self._scores(chain, gamma):
             current = score[policy, states]
             tolerance = TIE * (np.abs(current) + reward_size)
@@ -88,10 +88,10 @@ class PolicyIteration:
             yield lookahead.expected(chain.bias(-values))
 
     def _warm_up(self, gamma: float) -> Ints:
-        """Value iteration carries news of a far reward one state a sweep, not one a solve."""
+        """A first policy from value iteration, which spreads a far reward much more cheaply."""
         values = np.zeros(self.mdp.states)
         if gamma == 1:
-            # Lean towards the end: a policy that drifts away can last too long to evaluate.
+            # Favour states near the end: a policy that drifts away may last too long to evaluate.
             values -= np.abs(self.lookahead.rewards).max() * _fewest_steps_to_end(self.mdp)
             gamma = NEARLY_ONE  # of equally good actions, this picks the one that pays soonest
         sweeps = min(2 * self.mdp.states, int(WARM_UP_WORK / len(self.mdp.state)))

@@ -32,7 +32,7 @@ class PredictionProblem:
     policy: Policy
     behavior: Policy
     gamma: float | None
-    cap: int | None
+    time_limit: int | None
     action_values: bool = False
 
     @cached_property
@@ -48,13 +48,13 @@ class PredictionProblem:
 
         assert self.env.mdp is not None
         policy, behavior = as_table(self.env, self.policy), as_table(self.env, self.behavior)
-        return Evaluation(self.env.mdp, policy, behavior, self.gamma, self.cap)
+        return Evaluation(self.env.mdp, policy, behavior, self.gamma, self.time_limit)
 
     @cached_property
     def truth(self) -> Truth:
         if not self.env.mdp:
             assert self.gamma is not None
-            states = rollouts.visited_states(self.env, self.behavior, self.cap)
+            states = rollouts.visited_states(self.env, self.behavior, self.time_limit)
             values = rollouts.mean_returns(self.env, self.policy, self.gamma, states)[None]
             return Truth(states, values, np.full(values.shape, 1 / values.size))
         exact, states = self.evaluation, np.arange(self.env.space.states)[None]
@@ -70,7 +70,7 @@ class PredictionProblem:
 
     @cached_property
     def mean_length(self) -> float:
-        """Of the behaviour's episodes, on a finite task that no cap cuts."""
+        """Of the behaviour's episodes, on a finite task with no time limit."""
         mdp = self.evaluation.mdp
         taken = self.evaluation.distribution[:, None] * as_table(self.env, self.behavior)
         ends = mdp.next_state == mdp.states

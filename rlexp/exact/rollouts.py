@@ -10,7 +10,7 @@ from rlexp.core.randomness import fixed_uniform, keys_for, run_keys, sample, uni
 from rlexp.envs.base import Environment, Policy
 
 EPISODES, STATES = 100, 1000  # the sample: so many states, from so many episodes
-REPEATS = 30  # rollouts from each state, unless one tells all
+REPEATS = 30  # rollouts from each state, unless they are deterministic
 HORIZON = 10_000
 NEGLIGIBLE = 1e-4  # a discount under which the rest of a return is dropped
 
@@ -32,10 +32,10 @@ def play(
             return
 
 
-def visited_states(env: Environment, behavior: Policy, cap: int | None) -> Array:
+def visited_states(env: Environment, behavior: Policy, time_limit: int | None) -> Array:
     """A sample [N, S] of the states that the behaviour visits, each as often as it does."""
     starts = env.start(fixed_uniform("starts", env.start_draws, EPISODES))
-    steps = play(env, behavior, starts, min(cap or HORIZON, HORIZON), "sample")
+    steps = play(env, behavior, starts, min(time_limit or HORIZON, HORIZON), "sample")
     states: Array = np.concatenate([state for _, state, _, _ in steps], 1)
     chosen: Ints = (fixed_uniform("choice", 1, STATES)[0] * states.shape[1]).astype(np.intp)
     return states.take(chosen, 1)

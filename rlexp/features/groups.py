@@ -42,7 +42,7 @@ class Constant(SparseFeatures):
 class Aggregation(Bounded, SparseFeatures):
     """Equal groups of neighbouring states (Sutton & Barto, Example 9.1).
 
-    A discrete task's states are split in the order of their numbers. A continuous task is cut
+    A discrete task's states are split in the order of their numbers. A continuous task is split
     into a grid with `groups` cells across each dimension.
     """
 

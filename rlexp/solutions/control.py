@@ -47,14 +47,14 @@ def _env(config: Config) -> Environment:
     return build.environment(config.env, config.plugins)
 
 
-def _task(config: Config) -> tuple[Environment, MDP]:
+def _finite(config: Config) -> tuple[Environment, MDP]:
     env = _env(config)
     assert env.mdp is not None
     return env, env.mdp
 
 
 def _optimum(config: Config) -> Iterator[Piece]:
-    (env, mdp), gamma = _task(config), config.agent["gamma"]
+    (env, mdp), gamma = _finite(config), config.agent["gamma"]
     best = optimal(mdp, gamma)
     yield {
         "optimal_values": best.values,
@@ -75,13 +75,13 @@ def _optimum(config: Config) -> Iterator[Piece]:
 
 
 def _optimal_gain(config: Config) -> Iterator[Piece]:
-    best = optimal_gain(_task(config)[1])
+    best = optimal_gain(_finite(config)[1])
     yield {"optimal_gain": best.gain, "optimal_gain_policy": best.policy}
     yield f"No policy earns more than {tidy(best.gain):.6g} a step."
 
 
 def _average_optimum(config: Config) -> Iterator[Piece]:
-    env, mdp = _task(config)
+    env, mdp = _finite(config)
     best = optimal_gain(mdp)
     yield {"optimal_values": best.values, "optimal_policy": best.policy}
     q = optimal_action_values(mdp, None).T
@@ -94,13 +94,13 @@ def _average_optimum(config: Config) -> Iterator[Piece]:
 
 def _exploring_gain(config: Config) -> Iterator[Piece]:
     epsilon = lasting_epsilon(config.agent)
-    gain = optimal_gain(_task(config)[1], epsilon).gain
+    gain = optimal_gain(_finite(config)[1], epsilon).gain
     yield {"epsilon_gain": gain}
     yield f"At epsilon {epsilon:g}, the best policy earns {tidy(gain):.6g} a step."
 
 
 def _discounts(config: Config) -> Iterator[Piece]:
-    mdp = _task(config)[1]
+    mdp = _finite(config)[1]
     if mdp.states > MOST_SCANNED:
         raise InputError(f"Discounts are compared on tasks of up to {MOST_SCANNED:,} states.")
     choices, best = discount_sweep(mdp, GAMMAS), optimal_gain(mdp).gain

@@ -49,28 +49,28 @@ def lookahead(agent: Settings) -> tuple[int, float]:
 
 
 class Fits:
-    """Linear features on a prediction task, and the weights that learning starts from."""
+    """Linear features on a prediction problem, and the weights that learning starts from."""
 
-    def __init__(self, task: PredictionProblem, features: Features, start: bytes) -> None:
-        self.task, self.features, self.start = task, features, np.frombuffer(start)
+    def __init__(self, prediction: PredictionProblem, features: Features, start: bytes) -> None:
+        self.prediction, self.features, self.start = prediction, features, np.frombuffer(start)
 
     @cached_property
     def X(self) -> Matrix:
         """A row for each true value, in the order of `truth.values.ravel()`."""
-        truth, features = self.task.truth, self.features
+        truth, features = self.prediction.truth, self.features
         if features.by_action:
             return features.of_every_state.swapaxes(0, 1).reshape(-1, features.size)
         rows = features.matrix(truth.observation)
-        if not self.task.action_values:
+        if not self.prediction.action_values:
             return rows
         return sparse.kron(sparse.eye_array(len(truth.values)), rows, format="csr")
 
     @cached_property
     def exact(self) -> LinearFit | None:
         """TD's fixed point is known only for the state values of a finite task."""
-        if not self.task.env.mdp or self.task.action_values:
+        if not self.prediction.env.mdp or self.prediction.action_values:
             return None
-        return LinearFit(self.task.evaluation, self.X, self.start)
+        return LinearFit(self.prediction.evaluation, self.X, self.start)
 
     @cached_property
     def best(self) -> Floats:
@@ -79,26 +79,32 @@ class Fits:
     def best_under(self, distribution: Floats) -> Floats:
         if self.exact:
             return self.exact.best_weights(distribution)
-        return weighted_fit(self.X, self.task.truth.values.ravel(), distribution, self.start)
+        return weighted_fit(self.X, self.prediction.truth.values.ravel(), distribution, self.start)
 
     @cached_property
     def first_visit(self) -> Floats | None:
-        """First-visit Monte Carlo counts a state by the chance that an episode meets it."""
-        chances = self.task.evaluation.first_visit_distribution if self.exact else None
-        return None if chances is None else self.best_under(chances)
+        """First-visit Monte Carlo weights a state by the probability that an episode visits it."""
+        probabilities = self.prediction.evaluation.first_visit_distribution if self.exact else None
+        return None if probabilities is None else self.best_under(probabilities)
 
     def msve(self, w: Floats) -> float:
         if self.exact:
             return self.exact.msve(w)
-        return float(self._share @ (self.X @ w - self.task.truth.values.ravel()) ** 2)
+        return float(self._share @ (self.X @ w - self.prediction.truth.values.ravel()) ** 2)
 
     def limit(self, config: Config) -> Limit | None:
         """Where this learner's expected update is zero, if that is known."""
         agent, exact, aim = config.agent, self.exact, fixed_point(config)
         (n, lam), label, weights = lookahead(agent), "", None
-        if self.task.env.mdp and self.task.evaluation.splits and not agent.get("expected"):
+        if (
+            self.prediction.env.mdp
+            and self.prediction.evaluation.splits
+            and not agent.get("expected")
+        ):
             return None
-        if aim == "best" or (aim == "returns" and agent["visit"] == "every" and not self.task.cap):
+        if aim == "best" or (
+            aim == "returns" and agent["visit"] == "every" and not self.prediction.time_limit
+        ):
             label, weights = "best weights", self.best
         elif aim == "returns" and agent["visit"] == "first":
             label, weights = "first-visit limit", self.first_visit
@@ -115,23 +121,23 @@ class Fits:
     def moved_by_truncation(self, config: Config) -> bool:
         """A time limit shortens returns and traces, which the fixed points leave out."""
         looks_far = lookahead(config.agent) != (1, 0.0) or fixed_point(config) == "emphatic"
-        return looks_far and self.exact is not None and self.task.evaluation.is_cut
+        return looks_far and self.exact is not None and self.prediction.evaluation.truncates
 
     def biased_average(self, agent: Settings) -> bool:
         """Off-policy, the mean reward in the behaviour's states is not the target's gain."""
-        return self.task.off_policy and agent.get("average_from") == "reward"
+        return self.prediction.off_policy and agent.get("average_from") == "reward"
 
     @property
     def _share(self) -> Floats:
-        return self.task.truth.distribution.ravel()
+        return self.prediction.truth.distribution.ravel()
 
 
 _shared_fits = lru_cache(maxsize=8)(Fits)
 
 
 @lru_cache(maxsize=2 * QUICK_RUNS)
-def _own_fits(task: PredictionProblem, features: Features, start: bytes, key: int) -> Fits:
-    return Fits(task, features.for_runs(np.array([key], np.uint64)), start)
+def _own_fits(prediction: PredictionProblem, features: Features, start: bytes, key: int) -> Fits:
+    return Fits(prediction, features.for_runs(np.array([key], np.uint64)), start)
 
 
 def fits_of(config: Config, run: int = 0) -> Fits | None:

@@ -58,10 +58,10 @@ def near_optimum(env: Environment, gamma: float) -> GridSolution:
 
 def greedy_outcome(env: Environment, solution: GridSolution) -> tuple[float, float, int]:
     """The greedy policy's mean steps and return on the real task, and the episodes left unended."""
-    chances = np.eye(len(env.actions))
+    probabilities = np.eye(len(env.actions))
     starts = env.start(fixed_uniform("starts", env.start_draws, STARTS))
     steps, earned, unended = 0, 0.0, 0
-    played = rollouts.play(env, lambda s: chances[:, solution.greedy(s)], starts, LONGEST)
+    played = rollouts.play(env, lambda s: probabilities[:, solution.greedy(s)], starts, LONGEST)
     for time, (episodes, _, reward, going_on) in enumerate(played):
         steps += len(episodes)
         earned += solution.gamma**time * float(np.broadcast_to(reward, len(episodes)).sum())

@@ -18,16 +18,16 @@ from rlexp.solutions.base import Piece, Question, action_columns, state_columns,
 from rlexp.solutions.fits import QUICK_RUNS, Fits, fits_of, fits_of_runs, fixed_point, lookahead
 
 POLICIES = ("agent.policy", "agent.behavior", "max_episode_steps")
-TASK = (*POLICIES, "agent.gamma")
-FIT = (*TASK, "features.", "agent.learns", "agent.init", "agent.init_weights")
+PREDICTION = (*POLICIES, "agent.gamma")
+FIT = (*PREDICTION, "features.", "agent.learns", "agent.init", "agent.init_weights")
 
 
 def questions(config: Config, runs: int) -> Iterator[Question]:
-    task, agent = _task(config), config.agent
-    if task.env.mdp:
-        if task.gamma is not None:
-            yield Question("True values", TASK, _values)
-        if not task.env.episodic:
+    prediction, agent = _prediction(config), config.agent
+    if prediction.env.mdp:
+        if prediction.gamma is not None:
+            yield Question("True values", PREDICTION, _values)
+        if not prediction.env.episodic:
             yield Question("Average reward", POLICIES, _average_reward)
     per_run = build.problem(config).features.per_run
     fit, whose = ((*FIT, "seed"), ", on run 0's features") if per_run else (FIT, "")
@@ -35,12 +35,12 @@ def questions(config: Config, runs: int) -> Iterator[Question]:
     if per_run:
         yield Question("Each run's features", keys, EachRun(runs))
     yield Question(f"Best weights{whose}", fit, _best)
-    if not fits_of(config) or not task.env.mdp or task.action_values:
+    if not fits_of(config) or not prediction.env.mdp or prediction.action_values:
         return
     yield Question(f"TD's fixed point{whose}", keys, _td)
     if fixed_point(config) == "emphatic":
         yield Question(f"Emphatic TD's fixed point{whose}", keys, _emphatic)
-    if agent.get("visit") == "first" and task.env.episodic:
+    if agent.get("visit") == "first" and prediction.env.episodic:
         yield Question(f"First-visit Monte Carlo's limit{whose}", fit, _first_visit)
 
 
@@ -64,10 +64,10 @@ class EachRun:
         yield [("run", runs), ("best RMSVE", best), ("TD's RMSVE", td)]
 
 
-def _task(config: Config) -> PredictionProblem:
-    task = build.problem(config).prediction
-    assert task is not None
-    return task
+def _prediction(config: Config) -> PredictionProblem:
+    prediction = build.problem(config).prediction
+    assert prediction is not None
+    return prediction
 
 
 def _fits(config: Config) -> Fits:
@@ -87,26 +87,26 @@ def _policies(config: Config) -> str:
         name if isinstance(name := config.agent[key], str) else "given as a table"
         for key in ("policy", "behavior")
     )
-    if _task(config).off_policy:
+    if _prediction(config).off_policy:
         return f"Learning is off-policy: the target is {policy} and the behaviour {behavior}."
-    named = f": the policy is {policy}" if len(_task(config).env.actions) > 1 else ""
+    named = f": the policy is {policy}" if len(_prediction(config).env.actions) > 1 else ""
     return f"Learning is on-policy{named}."
 
 
 def _values(config: Config) -> Iterator[Piece]:
-    task = _task(config)
-    exact, env = task.evaluation, task.env
+    prediction = _prediction(config)
+    exact, env = prediction.evaluation, prediction.env
     values, action_values, share = exact.values, exact.action_values, exact.distribution
     yield {"values": values, "action_values": action_values, "distribution": share}
-    yield {"off_policy": task.off_policy}
+    yield {"off_policy": prediction.off_policy}
     yield _policies(config)
     start_value = float(exact.mdp.start @ values)
-    yield f"At gamma {task.gamma:g}, the start is worth {tidy(start_value):.6g}."
-    if env.episodic and not task.cap:
-        yield {"mean_length": task.mean_length}
-        yield f"The behaviour's episodes last {task.mean_length:.6g} steps on average."
-    elif task.cap:
-        yield f"Episodes are cut at {task.cap:,} steps: that changes the distribution, not values."
+    yield f"At gamma {prediction.gamma:g}, the start is worth {tidy(start_value):.6g}."
+    if env.episodic and not prediction.time_limit:
+        yield {"mean_length": prediction.mean_length}
+        yield f"The behaviour's episodes last {prediction.mean_length:.6g} steps on average."
+    elif prediction.time_limit:
+        yield f"The limit of {prediction.time_limit:,} steps changes the distribution, not values."
     yield [
         *state_columns(env.space),
         ("distribution", share),
@@ -116,12 +116,16 @@ def _values(config: Config) -> Iterator[Piece]:
 
 
 def _average_reward(config: Config) -> Iterator[Piece]:
-    task = _task(config)
-    env = task.env
-    tables = as_table(env, task.policy), as_table(env, task.behavior)
-    exact = Evaluation(task.evaluation.mdp, *tables, None, task.cap)
-    yield {"gain": exact.gain, "distribution": exact.distribution, "off_policy": task.off_policy}
-    if task.gamma is None:
+    prediction = _prediction(config)
+    env = prediction.env
+    tables = as_table(env, prediction.policy), as_table(env, prediction.behavior)
+    exact = Evaluation(prediction.evaluation.mdp, *tables, None, prediction.time_limit)
+    yield {
+        "gain": exact.gain,
+        "distribution": exact.distribution,
+        "off_policy": prediction.off_policy,
+    }
+    if prediction.gamma is None:
         yield _policies(config)
     yield f"The policy's gain is {tidy(exact.gain):.6g} a step."
     yield {"differential_values": exact.values, "differential_action_values": exact.action_values}
@@ -147,9 +151,9 @@ def _weights(config: Config, key: str, subject: str, weights: Floats) -> Iterato
 
 def _best(config: Config) -> Iterator[Piece]:
     fits = _fits(config)
-    if not fits.task.env.mdp:
+    if not fits.prediction.env.mdp:
         yield _policies(config)
-        states = fits.task.truth.values.size
+        states = fits.prediction.truth.values.size
         yield f"These are estimates, from rollouts out of {states:,} of the states that it visits."
     first = fits.msve(fits.start)
     yield {"first_msve": first}
@@ -190,14 +194,14 @@ def _emphatic(config: Config) -> Iterator[Piece]:
 
 def _caveats(config: Config) -> Iterator[Piece]:
     """Why runs will not end at the weights of the fixed point."""
-    exact, found = _task(config).evaluation, []
+    exact, found = _prediction(config).evaluation, []
     if exact.splits:
         found.append(
-            "Each run ends up shut in one of several sets of states, and learns only that one. "
+            "Each run stays in one of several closed sets of states, and learns only that one. "
             "This is the fixed point for all of them together: set max_episode_steps to restart."
         )
     if _fits(config).moved_by_truncation(config):
-        found.append("This leaves out that a cut shortens returns and traces, so runs will differ.")
+        found.append("Runs will differ, since the time limit shortens their returns and traces.")
     if exact.gamma is None:
         found.append("A run's values may differ from these by a constant, which is not scored.")
     if found:
@@ -208,7 +212,7 @@ def _caveats(config: Config) -> Iterator[Piece]:
 def _first_visit(config: Config) -> Iterator[Piece]:
     if (weights := _fits(config).first_visit) is None:
         raise InputError(
-            "It is solved only where no episode is cut and, past 2,000 states, moves are local."
+            "It needs episodes that are never truncated and, past 2,000 states, local moves."
         )
     yield "It counts a state once an episode, so it need not reach the best weights."
     yield from _weights(config, "first_visit", "Its limit has", weights)

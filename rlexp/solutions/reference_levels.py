@@ -68,7 +68,7 @@ def _errors(config: Config, fits: Fits, metric: str) -> Iterator[tuple[str, floa
     if metric == "rmsve":
         yield from scored("best possible", fits.best)
     elif metric == "rms":
-        count = fits.task.truth.values.size
+        count = fits.prediction.truth.values.size
         yield from scored("best possible", fits.best_under(np.full(count, 1 / count)))
     if lookahead(config.agent)[0] * len(fits.start) > QUICK_BACKUPS:
         return

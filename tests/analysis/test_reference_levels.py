@@ -77,5 +77,5 @@ def test_runs_that_are_shut_in_different_states_have_no_common_limit(levels):
     spec = {"env": {"name": "mdp", "start": [1, 0, 0], "transitions": rows}}
     spec["agent"] = {"name": "td", "alpha": 0.1, "gamma": 0.9}
     assert [*levels(**spec)] == ["best possible"]
-    assert "several sets of states" in rlexp.solve(spec)[0]["td_caveats"][0]
+    assert "several closed sets of states" in rlexp.solve(spec)[0]["td_caveats"][0]
     assert "TD's fixed point" in levels(**spec, max_episode_steps=3)

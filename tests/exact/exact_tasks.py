@@ -20,8 +20,8 @@ def random_task(rng, states=7, actions=2, ending=0.0):
     rows = []
     for state, action in np.ndindex(states, actions):
         targets = [(state + 1) % states, *rng.integers(states, size=2)]
-        for target, chance in zip(targets, rng.dirichlet([3, 3, 3]), strict=True):
-            rows.append((state, action, target, chance * (1 - ending), rng.normal()))
+        for target, probability in zip(targets, rng.dirichlet([3, 3, 3]), strict=True):
+            rows.append((state, action, target, probability * (1 - ending), rng.normal()))
         if ending:
             rows.append((state, action, END, ending, rng.normal()))
     return task(rows, rng.dirichlet(np.ones(states)))
@@ -35,15 +35,15 @@ def uniform(mdp):
     return np.full((mdp.states, mdp.actions), 1 / mdp.actions)
 
 
-def evaluate(mdp, gamma, cap=None):
-    return Evaluation(mdp, uniform(mdp), uniform(mdp), gamma, cap)
+def evaluate(mdp, gamma, time_limit=None):
+    return Evaluation(mdp, uniform(mdp), uniform(mdp), gamma, time_limit)
 
 
 def dense_chain(mdp, policy):
     P, r = np.zeros((mdp.states, mdp.states + 1)), np.zeros(mdp.states)
-    chance = policy[mdp.state, mdp.action] * mdp.probability
-    np.add.at(P, (mdp.state, mdp.next_state), chance)
-    np.add.at(r, mdp.state, chance * mdp.reward)
+    probability = policy[mdp.state, mdp.action] * mdp.probability
+    np.add.at(P, (mdp.state, mdp.next_state), probability)
+    np.add.at(r, mdp.state, probability * mdp.reward)
     return P[:, :-1], r
 
 

@@ -18,18 +18,18 @@ def test_a_hand_worked_episode():
 
 
 def test_a_cap_changes_the_distributions_alone():
-    capped = evaluate(BOUNCE, 1.0, cap=3)
-    assert_allclose(capped.values, [1, 2])
-    assert_allclose(capped.distribution, [1 / 2.5, 1.5 / 2.5])
-    assert capped.first_visit_distribution is None
-    loose = evaluate(BOUNCE, 1.0, cap=10**9)
+    limited = evaluate(BOUNCE, 1.0, time_limit=3)
+    assert_allclose(limited.values, [1, 2])
+    assert_allclose(limited.distribution, [1 / 2.5, 1.5 / 2.5])
+    assert limited.first_visit_distribution is None
+    loose = evaluate(BOUNCE, 1.0, time_limit=10**9)
     assert_allclose(loose.distribution, [1 / 3, 2 / 3])
     assert_allclose(loose.first_visit_distribution, [1 / 2, 1 / 2])
 
 
 def test_a_cap_restarts_a_continuing_task():
     mdp = task([(0, 0, 1, 1, 0), (1, 0, 1, 1, 0)], [1, 0])
-    assert_allclose(evaluate(mdp, 0.9, cap=10).distribution, [0.1, 0.9])
+    assert_allclose(evaluate(mdp, 0.9, time_limit=10).distribution, [0.1, 0.9])
 
 
 @pytest.mark.parametrize("states", [7, 600])  # LU, then GMRES

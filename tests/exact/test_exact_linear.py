@@ -121,9 +121,9 @@ def test_no_bound_without_a_proof(gamma, off_policy):
 
 
 def w_and_2w(gamma):
-    """The cap leaves only the step from w to 2w to learn from: A = 1 - 2γ and b = 1."""
+    """The time_limit leaves only the step from w to 2w to learn from: A = 1 - 2γ and b = 1."""
     mdp = task([(0, 0, 1, 1, 1), (1, 0, END, 1, 0)], [1, 0])
-    return LinearFit(evaluate(mdp, gamma, cap=1), np.array([[1.0], [2.0]]), np.zeros(1))
+    return LinearFit(evaluate(mdp, gamma, time_limit=1), np.array([[1.0], [2.0]]), np.zeros(1))
 
 
 def test_a_cap_can_unsettle_on_policy_td():

@@ -33,16 +33,16 @@ LINES: Styles = {"lw": 1.0}, {"drawstyle": "steps-mid"}, {"ls": "--", "lw": 0.9}
 def _draw(shown: list[Learned], options: Options) -> Sheet:
     figure, axes = panel_grid(len(shown), (5.6, 3.8) if len(shown) == 1 else (4.3, 3.2))
     for panel, learned in zip(axes, shown, strict=True):
-        task = learned.problem.prediction
-        assert task is not None
-        estimate, source = _estimate(learned, task)
+        prediction = learned.problem.prediction
+        assert prediction is not None
+        estimate, source = _estimate(learned, prediction)
         entitle(panel, learned.title, source, width=52)
         if estimate is None:
             leave_blank(panel, f"run {options.run} diverged")
-        elif task.env.mdp:
-            _by_state(panel, learned, task, estimate)
+        elif prediction.env.mdp:
+            _by_state(panel, learned, prediction, estimate)
         else:
-            _against_rollouts(panel, task, estimate)
+            _against_rollouts(panel, prediction, estimate)
     shared_legend(figure, [*axes, *figure.axes])
     return figure
 
@@ -53,27 +53,27 @@ def _averaged(learned: Learned) -> list[int]:
     return [learned.run] if diverged else learned.runs[:MOST_AVERAGED]
 
 
-def _estimate(learned: Learned, task: PredictionProblem) -> tuple[Floats | None, str]:
+def _estimate(learned: Learned, prediction: PredictionProblem) -> tuple[Floats | None, str]:
     runs = _averaged(learned)
     source = f"mean of {len(runs)} runs" if len(runs) > 1 else "one run"
     if diverged := sum(map(learned.diverged, learned.runs)):
         source = f"run {learned.run}; {diverged} of {len(learned.runs)} diverged"
-    total = np.zeros(task.truth.values.shape)
+    total = np.zeros(prediction.truth.values.shape)
     for run in runs:
         if (agent := learned.final(run)) is None:
             return None, source
-        total += _levelled(agent.predict(task.truth.observation), task)
+        total += _levelled(agent.predict(prediction.truth.observation), prediction)
     return total / len(runs), source
 
 
-def _levelled(values: Floats, task: PredictionProblem) -> Floats:
+def _levelled(values: Floats, prediction: PredictionProblem) -> Floats:
     """Differential values are shifted to the true ones' level, as they are when scored."""
-    if task.gamma is None:
-        values = values - (task.truth.distribution * (values - task.truth.values)).sum()
+    if prediction.gamma is None:
+        values = values - (prediction.truth.distribution * (values - prediction.truth.values)).sum()
     return values
 
 
-def _limit(learned: Learned, task: PredictionProblem) -> Floats | None:
+def _limit(learned: Learned, prediction: PredictionProblem) -> Floats | None:
     """The values at which the expected update is zero, averaged as the learned ones are."""
     runs, values = _averaged(learned), []
     with suppress(InputError):
@@ -82,14 +82,16 @@ def _limit(learned: Learned, task: PredictionProblem) -> Floats | None:
                 if not (limit := fits.limit(learned.config)):
                     return None
                 problem = learned.problem.of_run(run_keys(learned.config.seed, run))
-                exact = problem.tabulate(limit.weights[None], task.truth.observation)[0]
-                values.append(_levelled(exact, task)[0])
+                exact = problem.tabulate(limit.weights[None], prediction.truth.observation)[0]
+                values.append(_levelled(exact, prediction)[0])
             return np.mean(values, 0) if values else None
     return None
 
 
-def _by_state(axes: Axes, learned: Learned, task: PredictionProblem, estimate: Floats) -> None:
-    truth = task.truth
+def _by_state(
+    axes: Axes, learned: Learned, prediction: PredictionProblem, estimate: Floats
+) -> None:
+    truth = prediction.truth
     states = truth.observation[0]
     few = len(states) <= MOST_MARKED
     edges = np.arange(len(states) + 1) - 0.5
@@ -97,9 +99,9 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionProblem, estimate: F
     back.stairs(share, edges, fill=True, fc=SHARE, ec=SHARE_EDGE, lw=0.5, label="visits")
     back.set_ylim(0, max(1.05 * share.max(), 2.5 * np.quantile(share, 0.9)))
     true_style, learned_style, limit_style = MARKERS if few else LINES
-    if task.action_values:
+    if prediction.action_values:
         colours = distinct_colours(len(estimate))
-        for action, (name, colour) in enumerate(zip(task.env.actions, colours, strict=True)):
+        for action, (name, colour) in enumerate(zip(prediction.env.actions, colours, strict=True)):
             true, values = truth.values[action], estimate[action]
             x = states + 0.7 * ((action + 0.5) / len(colours) - 0.5)  # side by side
             axes.plot(x, true, color=colour, label=literal(f"true, {name}"), **true_style)
@@ -108,17 +110,17 @@ def _by_state(axes: Axes, learned: Learned, task: PredictionProblem, estimate: F
     else:
         axes.plot(states, truth.values[0], color="black", label="true", **true_style)
         axes.plot(states, estimate[0], color=COLOURS[0], label="learned", **learned_style)
-        if (limit := _limit(learned, task)) is not None:
+        if (limit := _limit(learned, prediction)) is not None:
             values = np.where(share > 0, limit, np.nan)
             axes.plot(states, values, color=COLOURS[1], label="exact limit", **limit_style)
-    kind = "differential value" if task.gamma is None else "value"
-    axes.set(xlabel="state", ylabel="action value" if task.action_values else kind)
+    kind = "differential value" if prediction.gamma is None else "value"
+    axes.set(xlabel="state", ylabel="action value" if prediction.action_values else kind)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
-def _against_rollouts(axes: Axes, task: PredictionProblem, estimate: Floats) -> None:
-    true = task.truth.values[0]
-    share = task.truth.distribution[0]
+def _against_rollouts(axes: Axes, prediction: PredictionProblem, estimate: Floats) -> None:
+    true = prediction.truth.values[0]
+    share = prediction.truth.distribution[0]
     back = _behind(axes)
     back.hist(true, 30, weights=share, color=SHARE, label="visits")
     back.margins(y=1.5)

@@ -38,7 +38,7 @@ def _exact(learned: Learned) -> LinearFit | None:
     ):
         return None
     fits = fits_of(learned.config, learned.run) if learned.problem.weight_count == 2 else None
-    if not fits or not (exact := fits.exact) or fits.task.gamma is None:
+    if not fits or not (exact := fits.exact) or fits.prediction.gamma is None:
         return None
     spans = np.linalg.matrix_rank(dense(exact.X)) == 2
     return exact if spans and exact.evaluation.distribution.all() else None
