@@ -45,9 +45,16 @@ def among(values: Iterable[Any], depth: int = 1) -> Iterator[Any]:
             yield from among([*getattr(value, "__dict__", {}).values()], depth - 1)
 
 
-def held_by(env: Env) -> list[Any]:
-    own = [env.unwrapped.np_random]
-    return [*among([*own, *(value for layer in layers(env) for value in vars(layer).values())])]
+def holders(env: Env) -> list[list[str]]:
+    """For each of its layers, the attributes that hold generators."""
+    return [[name for name, v in vars(layer).items() if any(among([v]))] for layer in layers(env)]
+
+
+def held_by(env: Env, names: list[list[str]]) -> list[Any]:
+    """By another instance's `holders`, since `vars` makes an object's attributes slower to read."""
+    pairs = zip(layers(env), names, strict=False)
+    values = [getattr(layer, name, None) for layer, held in pairs for name in held]
+    return [*among([env.unwrapped.np_random, *values])]
 
 
 def seed_all(generators: list[Any], seed: str) -> None:

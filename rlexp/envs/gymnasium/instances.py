@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from rlexp.core.parts import Settings
-from rlexp.envs.gymnasium.generators import Contained, held_by, preserved, seed_all
+from rlexp.envs.gymnasium.generators import Contained, held_by, holders, preserved, seed_all
 from rlexp.envs.gymnasium.making import Env, Maker
 from rlexp.envs.gymnasium.shared import Shared
 
@@ -15,6 +15,7 @@ class Instances:
     def __init__(self, maker: Maker, reset_options: Settings | None) -> None:
         self.maker, self.reset_options = maker, reset_options
         self.shared = Shared(maker.code)
+        self.holders: list[list[str]] = []  # found in the first instance to begin
 
     @contextmanager
     def in_use(self) -> Iterator[ExitStack]:
@@ -35,7 +36,8 @@ class Instances:
     def begin(self, env: Env, key: int) -> Any:
         """The first observation. `key` decides all that is random from here on."""
         with Contained():
-            seed_all([*held_by(env), *self.shared.generators()], f"begin {key}")
+            self.holders = self.holders or holders(env)
+            seed_all([*held_by(env, self.holders), *self.shared.generators()], f"begin {key}")
             return self.reset(env, seed=key >> 32)  # NumPy's RandomState takes only 32 bits
 
     def reset(self, env: Env, **keywords: Any) -> Any:
