@@ -14,10 +14,11 @@ import rlexp
 from rlexp.cli.commands import app
 from rlexp.core.budget import Count
 from rlexp.spec.bundled import bundled_specs
+from rlexp.spec.load import load_spec
 from rlexp.spec.resolve import Draft
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOT_RUN = ("clusters.md", "gallery.md", "performance.md")  # a cluster; full-size runs
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -50,15 +51,21 @@ def command(line):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p.name not in NOT_RUN], ids=lambda p: p.name)
 def test_commands_and_code_blocks(small, page):
-    """A spec is saved under the name that its paragraph gives it; otherwise it is just run."""
+    """A spec or module is saved under any name that its paragraph gives it, or else just run."""
     text, names = page.read_text("utf-8"), {}
     for block in BLOCK.finditer(text):
         language, code = block.groups()
         assert language in ("sh", "python", "yaml", "text"), code
-        if language == "yaml":
-            named = re.search(r"`(\w+\.yaml)`", text[: block.start()].split("\n\n")[-2])
+        paragraph = text[: block.start()].split("\n\n")[-2]
+        if module := re.search(r"Save this as `(\w+\.py)`", paragraph):
+            Path(module[1]).write_text(code)
+        elif language == "yaml":
+            named = re.search(r"`(\w+\.yaml)`", paragraph)
             Path(named[1] if named else "spec.yaml").write_text(code)
-            command(f"rlexp run {named[1] + ' --dry-run' if named else 'spec.yaml'}")
+            if named:
+                load_spec(named[1], to_tune=True)
+            else:
+                command("rlexp run spec.yaml")
         elif language == "python":
             exec(code, names)
         elif language == "sh":
