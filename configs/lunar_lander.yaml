@@ -1,6 +1,6 @@
 description: >-
   Can Expected Sarsa with replay land a spacecraft? This is the capstone of Coursera's Reinforcement
-  Learning Specialization, and it needs Box2D (pip install box2d pygame-ce). Look for the return
+  Learning Specialization, and it needs Gymnasium's `box2d` extra. Look for the return
   passing 100 within 300 episodes.
 env: LunarLander-v3
 features: {name: mlp, layers: [256], precision: float32}

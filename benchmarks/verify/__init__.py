@@ -8,6 +8,7 @@ for check in checks_of("mc_sarsa"):
 from benchmarks.verify import (
     average_reward,
     mountain_car,
+    networks,
     off_policy,
     off_policy_studies,
     random_walks,
@@ -17,7 +18,15 @@ from benchmarks.verify.checks import Check
 
 CHECKS = [
     check
-    for topic in (mountain_car, random_walks, off_policy, off_policy_studies, average_reward, tasks)
+    for topic in (
+        mountain_car,
+        random_walks,
+        off_policy,
+        off_policy_studies,
+        networks,
+        average_reward,
+        tasks,
+    )
     for check in vars(topic).values()
     if isinstance(check, Check)
 ]

@@ -70,7 +70,7 @@ class ReplayBuffer(PerLane):
 
     @cached_property
     def first_places(self) -> Ints:
-        return (self.values.lane * self.rows.shape[1])[:, None].repeat(self.batch_size, 1)
+        return np.repeat(self.values.lane[:, None] * self.rows.shape[1], self.batch_size, 1)
 
     @cached_property
     def shares(self) -> Floats:

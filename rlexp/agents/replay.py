@@ -13,14 +13,13 @@ from rlexp.agents.rules.minibatch import MinibatchTD, Targets
 from rlexp.agents.value_based import ValueBased
 from rlexp.approximators.optimizers import Optimizer
 from rlexp.core import limits
-from rlexp.core.arrays import Array, Ints, overridden
+from rlexp.core.arrays import Array, overridden
 from rlexp.core.errors import InputError
 from rlexp.core.lanes import view_lanes
 from rlexp.core.parts import Settings, param
 from rlexp.envs.base import Environment
 
 GROUP_BYTES = 3e6  # of the lanes that are updated together, so that they stay in the cache
-UNBUFFERED = 512  # with larger buffers, NumPy copies a column of step sizes out to every weight
 ONLINE = {"buffer": 1, "batch_size": 1, "warmup": 0, "update_every": 1, "updates": 1}
 SWITCHES = (*ONLINE, "target_every", "double")
 
@@ -78,19 +77,15 @@ class Replaying(ValueBased):
         self.observation, self.x = transition.next_observation, x_next
         steps = self.replay.added
         if steps > self.warmup and steps % self.update_every == 0:
+            alpha = self.alpha_now()
             for _ in range(self.updates):
-                self.learn_from(self.replay.sample())
+                places = self.replay.sample()
+                for lanes, rule in self.groups:
+                    rule.learn(self.replay.minibatch(places[lanes]), alpha[lanes])
         if self.target_every and steps % self.target_every == 0:
             for _, rule in self.groups:
                 rule.renew_targets()
         return None
-
-    def learn_from(self, places: Ints) -> None:
-        alpha = self.alpha_now()
-        with np.errstate():  # restores the size of NumPy's buffers
-            np.setbufsize(UNBUFFERED)
-            for lanes, rule in self.groups:
-                rule.learn(self.replay.minibatch(places[lanes]), alpha[lanes])
 
     @cached_property
     def groups(self) -> list[tuple[slice, MinibatchTD]]:

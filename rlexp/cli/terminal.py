@@ -39,14 +39,14 @@ def progress_display() -> Iterator[Progress]:
         return
     since, before, latest = monotonic(), 0.0, 0.0
 
-    def line(done: float, total: int) -> None:
+    def line(done: float, total: int, steps: int) -> None:
         """Runs speed up or get stuck as they learn, so only the latest pace is extrapolated."""
         nonlocal since, before, latest
         if done < latest:  # another round has begun
             since, before = monotonic(), done
         latest = done
         if (seconds := monotonic() - since) >= LINE_SECONDS:
-            outlook = "too little progress lately to tell the time left"
+            outlook = f"{steps:,} steps so far in the longest" if steps else "waiting for results"
             if done > before:
                 outlook = f"about {seconds * (total - done) / (done - before):,.0f} s left"
             advise([f"{done / total:.0%} of {total:,} runs, {outlook}"])
@@ -63,22 +63,22 @@ def _bar() -> Iterator[Progress]:
     bar = progress.Progress(
         *columns,
         progress.TimeRemainingColumn(),
-        "left",
+        "left, {task.fields[steps]:,} steps so far in the longest",
         console=Console(stderr=True),
         transient=True,
         auto_refresh=False,  # a thread of its own would make forking unsafe
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    task, last = bar.add_task("", total=0, visible=False), 0.0
+    task, last = bar.add_task("", total=0, visible=False, steps=0), 0.0
 
-    def show(done: float, total: int) -> None:
+    def show(done: float, total: int, steps: int) -> None:
         nonlocal last
         if monotonic() - last > 0.09:
             last = monotonic()
             if done < bar.tasks[0].completed:  # another round has begun
                 bar.reset(task)
-            bar.update(task, completed=done, total=total, visible=True, refresh=True)
+            bar.update(task, completed=done, total=total, steps=steps, visible=True, refresh=True)
 
     with bar:
         yield show

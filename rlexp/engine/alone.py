@@ -16,7 +16,7 @@ class TogetherOrAlone:
         self.lanes, self.start = list(lanes), start
         self.waiting = {place: lane for place, lane in enumerate(lanes) if lane}
         self.abandoned: set[int] = set()
-        self.progress = 0.0
+        self.progress, self.steps = 0.0, 0
 
     def blocks(self) -> Iterator[list[Run]]:
         with suppress(MustRunAlone):
@@ -32,7 +32,7 @@ class TogetherOrAlone:
         before = len(self.lanes) - self.lanes.count(None) - len(self.waiting)
         batch = self.start([self.waiting[place] for place in places])
         for runs in batch.blocks():
-            self.progress = before + batch.progress
+            self.progress, self.steps = before + batch.progress, batch.steps
             for run in runs:
                 run.lane = places[run.lane]
                 del self.waiting[run.lane]

@@ -16,6 +16,7 @@ from rlexp.registry import build
 from rlexp.registry.config import Config
 
 BLOCK_SECONDS = 0.02  # between looks at the finished lanes
+UNBUFFERED = 512  # with larger buffers, NumPy copies out the operands that it broadcasts
 BYTES_PER_TICK = 150  # copying this much of a lane takes about as long as stepping it
 
 
@@ -58,6 +59,7 @@ class Batch:
             while not recorder.all_done:
                 began, ticks_run = perf_counter(), min(ticks, recorder.next_check - clock.tick)
                 with np.errstate(all="ignore"):  # divergence is a result, not a warning
+                    np.setbufsize(UNBUFFERED)
                     self.loop.advance(ticks_run)
                 ticks = int(ticks_run * BLOCK_SECONDS / (perf_counter() - began)) + 1
                 if self.abandoned:
@@ -96,6 +98,10 @@ class Batch:
         clock, (budget, unit) = self.loop.clock, self.config.budget
         slowest = int(getattr(clock, unit)[~clock.done].min(initial=budget))
         return (len(self.lanes) - self.lanes.count(None)) * slowest / budget
+
+    @property
+    def steps(self) -> int:
+        return int(self.loop.clock.steps.max())
 
     def _retiring_cost(self) -> float:
         """In steps of a lane. Retiring once as many are wasted costs at most twice the optimum."""

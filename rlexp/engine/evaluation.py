@@ -8,11 +8,12 @@ import numpy as np
 
 from rlexp.core.arrays import Array
 from rlexp.engine.batch import Batch
-from rlexp.engine.playing import most_lanes, play
+from rlexp.engine.playing import Columns, Player, most_lanes
 from rlexp.engine.runs import Lane, Run, Saved, at_snapshot
 from rlexp.registry import build
 
 WAIT_SECONDS = 20.0  # finished runs wait this long for others to be evaluated with
+SHARE = 0.2  # of a run's progress that its evaluation is taken to be
 COUNTS = ("diverged", "steps", "episodes", "truncated", "growth")
 
 
@@ -27,6 +28,8 @@ class EvaluatedBatch:
     ) -> None:
         self.lanes = list(lanes)
         self.abandoned: set[int] = set()
+        self.evaluated = 0.0  # runs
+        self.steps = 0
         first_held = int(saved["learning"]) if saved else len(lanes)
         places = (at for at in range(first_held, len(lanes)) if lanes[at])
         self.held = [_restored(saved or {}, at) for at in places]
@@ -37,7 +40,7 @@ class EvaluatedBatch:
         if self.learning:
             self.learning.abandoned = self.abandoned
             for runs in self.learning.blocks():
-                self.held += runs
+                self.held, self.steps = self.held + runs, self.learning.steps
                 if monotonic() - since > WAIT_SECONDS:
                     yield from self._release()
                     since = monotonic()
@@ -48,7 +51,10 @@ class EvaluatedBatch:
     def _release(self) -> Iterator[list[Run]]:
         if self.held:
             lanes = [lane for run in self.held if (lane := self.lanes[run.lane])]
-            yield from ([] for _ in evaluate(lanes, self.held))
+            before = self.evaluated
+            for share in evaluate(lanes, self.held):
+                self.evaluated = max(self.evaluated, before + share * len(lanes))
+                yield []
             runs, self.held = self.held, []
             yield runs
 
@@ -66,7 +72,8 @@ class EvaluatedBatch:
 
     @property
     def progress(self) -> float:
-        return self.learning.progress if self.learning else len([*filter(None, self.lanes)])
+        learned = self.learning.progress if self.learning else len([*filter(None, self.lanes)])
+        return (1 - SHARE) * learned + SHARE * self.evaluated
 
 
 def _restored(saved: Mapping[str, Array], at: int) -> Run:
@@ -77,10 +84,10 @@ def _restored(saved: Mapping[str, Array], at: int) -> Run:
     return Run(at, lambda: columns, arrays, *(counts[name].item() for name in COUNTS))
 
 
-def evaluate(lanes: Sequence[Lane], runs: Sequence[Run]) -> Iterator[None]:
+def evaluate(lanes: Sequence[Lane], runs: Sequence[Run]) -> Iterator[float]:
     """Add `greedy_<metric>` to each run's arrays: one mean for each snapshot, then for the end.
 
-    It yields many times a second, and changes no run until it has played them all.
+    It yields the share that is done, and changes no run until it has played them all.
     """
     config, env = lanes[0].config, build.problem(lanes[0].config).env
     snapshots = range(len(config.snapshots))
@@ -88,10 +95,13 @@ def evaluate(lanes: Sequence[Lane], runs: Sequence[Run]) -> Iterator[None]:
     every = [*(arrays for stage in stages for arrays in stage), *(run.arrays for run in runs)]
     # A Gymnasium task has an instance for each lane, so its moments take turns.
     width = max(most_lanes(every[0]) // len(runs) if env.resumable else 1, 1) * len(runs)
-    played = []
+    played: list[Columns | None] = []
     for first in range(0, len(every), width):
         arrays = every[first : first + width]
-        played += yield from play([*lanes] * (len(arrays) // len(runs)), arrays)
+        player = Player([*lanes] * (len(arrays) // len(runs)), arrays)
+        for share in player.play():
+            yield (first + share * len(arrays)) / len(every)
+        played += player.rows
     scored = ["return", "steps", "truncated"] if env.episodic else ["reward"]
     for place, run in enumerate(runs):
         moments = played[place :: len(runs)]

@@ -1,6 +1,6 @@
 """Playing what runs have learned, on random numbers that they never learned from."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -75,62 +75,56 @@ def most_lanes(arrays: Arrays) -> int:
     return max(min(MOST_LANES, int(MOST_BYTES / max(size, 1))), 1)
 
 
-def play(
-    lanes: Sequence[Lane], arrays: Sequence[Arrays]
-) -> Generator[None, None, list[Columns | None]]:
-    """Yields many times a second, and returns each lane's rows; None where it has diverged."""
-    config, env = lanes[0].config, build.problem(lanes[0].config).env
-    batch = Playing(lanes, arrays, config.evaluate)
-    clock, recorder = batch.loop.clock, batch.loop.recorder
-    played: list[Columns | None] = [None] * len(lanes)
-    may_split = env.episodic and env.resumable
-    for runs in batch.blocks():
-        for run in runs:
-            played[run.lane] = None if run.diverged else run.columns
-        if may_split and clock.tick > PATIENCE:
-            may_split = False
-            (slow,) = (~clock.done & (5 * clock.episodes < config.evaluate)).nonzero()
-            places = recorder.lane[slow].tolist()
-            if 0 < 4 * len(slow) <= most_lanes(arrays[0]):
-                found = yield from _side_by_side([(lanes[at], arrays[at]) for at in places])
-                for lane, at, columns in zip(slow, places, found, strict=True):
-                    if columns:
-                        played[at] = columns
-                        recorder.mark_done(lane[None])
-        yield
-    return played
+class Player:
+    """Plays each lane's evaluation. Its `rows` are None for a lane whose arrays have diverged."""
 
+    def __init__(self, lanes: Sequence[Lane], arrays: Sequence[Arrays]) -> None:
+        self.lanes, self.arrays, self.config = lanes, arrays, lanes[0].config
+        self.rows: list[Columns | None] = [None] * len(lanes)
 
-def _side_by_side(
-    slow: Sequence[tuple[Lane, Arrays]],
-) -> Generator[None, None, list[Columns | None]]:
-    """Gives each episode a lane, since a policy that never arrives would take a million ticks.
+    def play(self) -> Iterator[float]:
+        """Yields the share that is done, many times a second."""
+        env, count = build.problem(self.config).env, self.config.evaluate
+        batch = Playing(self.lanes, self.arrays, count)
+        clock, recorder = batch.loop.clock, batch.loop.recorder
+        may_split = env.episodic and env.resumable
+        for runs in batch.blocks():
+            for run in runs:
+                self.rows[run.lane] = None if run.diverged else run.columns
+            if may_split and clock.tick > PATIENCE:
+                may_split, slow = False, recorder.lane[~clock.done & (5 * clock.episodes < count)]
+                if 0 < 4 * len(slow) <= most_lanes(self.arrays[0]):
+                    yield from self._side_by_side(slow)
+                    batch.abandoned = {at for at in slow.tolist() if self.rows[at]}
+            yield batch.progress / len(self.lanes)
 
-    An episode's random numbers depend on the steps before it, which are guessed: first as if all
-    episodes were truncated, and then from the lengths that they had. Rows are returned only where
-    the guess was right, so they are exactly those of one episode after another.
-    """
-    config = slow[0][0].config
-    count, width = config.evaluate, most_lanes(slow[0][1])
-    begins = np.tile(np.arange(count) * (config.max_episode_steps or 0), (len(slow), 1))
-    steps, returns, ends = np.zeros_like(begins), np.zeros(begins.shape), begins.astype(object)
-    wrong = np.ones(begins.shape, bool)
-    for _ in range(2):
-        pairs = np.argwhere(wrong)
-        for first in range(0, len(pairs), width):
-            who, episodes = pairs[first : first + width].T
-            lanes, arrays = zip(*(slow[i] for i in who), strict=True)
-            batch = Playing(lanes, arrays, 1)
-            batch.skip_to(episodes, begins[who, episodes])
-            for runs in batch.blocks():
-                for run in runs:
-                    at = who[run.lane], episodes[run.lane]
-                    steps[at] = run.steps - begins[at]
-                    returns[at], ends[at] = run.columns["return"][0], run.columns["end"][0]
-                yield
-        guessed, begins = begins, steps.cumsum(1) - steps
-        wrong = guessed != begins
-    return [
-        None if wrong[i].any() else {"steps": steps[i], "return": returns[i], "end": ends[i]}
-        for i in range(len(slow))
-    ]
+    def _side_by_side(self, slow: Ints) -> Iterator[float]:
+        """Gives each episode a lane, since a policy that never arrives would take a million ticks.
+
+        An episode's random numbers depend on the steps before it, which are guessed: first as if
+        all episodes were truncated, and then from the lengths that they had. Rows are kept only
+        where the guess was right, so they are exactly those of one episode after another.
+        """
+        count, width = self.config.evaluate, most_lanes(self.arrays[0])
+        begins = np.tile(np.arange(count) * (self.config.max_episode_steps or 0), (len(slow), 1))
+        steps, returns, ends = np.zeros_like(begins), np.zeros(begins.shape), begins.astype(object)
+        wrong = np.ones(begins.shape, bool)
+        for _ in range(2):
+            pairs = np.argwhere(wrong)
+            for first in range(0, len(pairs), width):
+                who, episodes = pairs[first : first + width].T
+                places = slow[who].tolist()
+                batch = Playing(
+                    [self.lanes[at] for at in places], [self.arrays[at] for at in places], 1
+                )
+                batch.skip_to(episodes, begins[who, episodes])
+                for runs in batch.blocks():
+                    for run in runs:
+                        at = who[run.lane], episodes[run.lane]
+                        steps[at] = run.steps - begins[at]
+                        returns[at], ends[at] = run.columns["return"][0], run.columns["end"][0]
+                    yield (begins.size - len(pairs) + first) / begins.size
+            guessed, begins = begins, steps.cumsum(1) - steps
+            wrong = guessed != begins
+        for i in np.flatnonzero(~wrong.any(1)):
+            self.rows[slow[i]] = {"steps": steps[i], "return": returns[i], "end": ends[i]}

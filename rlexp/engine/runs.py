@@ -52,6 +52,10 @@ class BatchOfRuns(Protocol):
     def progress(self) -> float:
         """How much of the work is done, in runs."""
 
+    @property
+    def steps(self) -> int:
+        """Of its longest run so far, which shows life while no episode ends."""
+
 
 def snapshots_of(name: str) -> str:
     """The name under which the snapshots of an agent's array are stored."""

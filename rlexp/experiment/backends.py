@@ -18,7 +18,7 @@ from rlexp.experiment import late_inputs
 from rlexp.experiment.cores import THREAD_VARIABLES, pool_size
 from rlexp.experiment.failures import JobFailed, WrongVersions, reported
 from rlexp.experiment.planning import Job
-from rlexp.experiment.work import Finished, work_here
+from rlexp.experiment.work import Finished, Report, work_here
 from rlexp.registry.reads import file_digest
 from rlexp.results.folder import Folder
 
@@ -34,6 +34,7 @@ class Backend:
     def __init__(self, folder: Folder, on_progress: Callable[[], None]) -> None:
         self.folder, self.on_progress = folder, on_progress
         self.progress: Any = [0.0]  # of the job in each slot, in runs
+        self.steps: Any = [0]  # of its longest run
 
     @property
     def slots(self) -> int:
@@ -41,8 +42,8 @@ class Backend:
         return len(self.progress)
 
     def submit(self, job: Job, slot: int) -> Future[Any]:
-        def report(progress: float) -> None:
-            self.progress[slot] = progress
+        def report(progress: float, steps: int) -> None:
+            self.progress[slot], self.steps[slot] = progress, steps
             self.on_progress()
 
         future: Future[Finished] = Future()
@@ -70,10 +71,10 @@ class LocalBackend(Backend):
         # Forking saves each worker its imports, but is safe on Linux alone.
         default = "fork" if sys.platform == "linux" else "spawn"
         context = multiprocessing.get_context(multiprocessing.get_start_method(True) or default)
-        self.progress = context.RawArray("d", 2 * size)
+        self.progress, self.steps = (context.RawArray(kind, 2 * size) for kind in "dq")
         self.lifeline = context.Pipe(duplex=False)
         self.pool = ProcessPoolExecutor(
-            pool_size(size), context, _start_worker, (self.progress, *self.lifeline)
+            pool_size(size), context, _start_worker, ((self.progress, self.steps), *self.lifeline)
         )
 
     def submit(self, job: Job, slot: int) -> Future[Any]:
@@ -146,13 +147,13 @@ def _start_worker(progress: Any, listening: Connection, parents: Connection) -> 
 
 
 def _work(job: Job, folder: Folder, slot: int) -> Finished:
-    def report(progress: float) -> None:
-        _progress[slot] = progress
+    def report(progress: float, steps: int) -> None:
+        _progress[0][slot], _progress[1][slot] = progress, steps
 
     return _work_locally(job, folder, report)
 
 
-def _work_locally(job: Job, folder: Folder, report: Callable[[float], None]) -> Finished:
+def _work_locally(job: Job, folder: Folder, report: Report) -> Finished:
     note = partial(late_inputs.note, folder, job)
     with reported(), late_inputs.watching(job.live[0].config.plugins, note):
         return work_here(job, folder, report)

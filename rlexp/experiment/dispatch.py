@@ -13,7 +13,8 @@ from rlexp.experiment.planning import Job
 from rlexp.results.folder import DiskError
 from rlexp.results.run_files import RunInfo
 
-Progress = Callable[[float, int], None]  # runs done, counting parts of runs, and runs in all
+# Runs done, counting parts of runs; runs in all; and the steps of the longest run so far.
+Progress = Callable[[float, int, int], None]
 
 
 class Dispatch:
@@ -47,7 +48,9 @@ class Dispatch:
 
     def report(self) -> None:
         if self.progress:
-            self.progress(self.done + sum(self.backend.progress), self.total)
+            self.progress(
+                self.done + sum(self.backend.progress), self.total, max(self.backend.steps)
+            )
 
     def _collect(self, future: Future[Any], job: Job) -> None:
         try:

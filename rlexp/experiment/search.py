@@ -115,10 +115,12 @@ def tune(session: Session, plan: Plan) -> Stored:
 def _count_all_rounds(session: Session, expected: int) -> None:
     """Show the progress of the whole search, and not of one round."""
 
-    def overall(done: float, total: int) -> None:
+    def overall(done: float, total: int, steps: int) -> None:
         reused = sum(map(len, session.run_infos.values())) - session.computed
         if progress:
-            progress(session.computed + done, max(expected - reused, session.computed + total))
+            progress(
+                session.computed + done, max(expected - reused, session.computed + total), steps
+            )
 
     progress, session.progress = session.progress, overall
 

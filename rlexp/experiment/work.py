@@ -13,8 +13,10 @@ from rlexp.experiment.planning import Job
 from rlexp.results.folder import Folder
 from rlexp.results.run_files import RunFiles, RunInfo, encode
 
-SAVE_SECONDS = 60.0
+SAVE_SECONDS = 5.0  # the least time between two saves of a batch
+SAVE_SHARE = 0.02  # the most of a worker's time that saving may take
 GRACE_SECONDS = 1.0  # for the other runs of a configuration that has diverged, to end by themselves
+Report = Callable[[float, int], None]  # a batch's `progress` and `steps`
 Finished = list[tuple[str, int, RunInfo]]
 
 
@@ -43,20 +45,21 @@ def blocks_of(job: Job, batch: BatchOfRuns) -> Iterator[list[Run]]:
         yield runs
 
 
-def work_here(job: Job, folder: Folder, report: Callable[[float], None]) -> Finished:
-    """Write each run as soon as it ends, and save the rest about once a minute."""
+def work_here(job: Job, folder: Folder, report: Report) -> Finished:
+    """Write each run as soon as it ends, and save the rest every few seconds."""
     finished: Finished = []
-    path, saved_at = job.checkpoint or checkpoints.new_path(folder), monotonic()
+    path, next_save = job.checkpoint or checkpoints.new_path(folder), monotonic() + SAVE_SECONDS
     with threadpool_limits(1):  # workers would fight over the cores, and sums would round apart
         batch = checkpoints.resume(job, path)
         for runs in blocks_of(job, batch):
             for files in files_of(batch, runs):
                 folder.write_run(files)
                 finished.append((files.config, files.run, files.info))
-            report(batch.progress)
-            if monotonic() - saved_at > SAVE_SECONDS and (saved := batch.save()):
+            report(batch.progress, batch.steps)
+            if (began := monotonic()) > next_save and (saved := batch.save()):
                 checkpoints.save(folder, path, saved)
-                saved_at = monotonic()
+                del saved  # or its arrays would outlive the batch's own
+                next_save = began + max(SAVE_SECONDS, (monotonic() - began) / SAVE_SHARE)
     del batch  # which closes its file of rows
     checkpoints.remove(path)
     return finished

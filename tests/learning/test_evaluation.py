@@ -28,14 +28,14 @@ def finished(batch):
 def test_episodes_side_by_side_are_those_of_one_after_another(monkeypatch, env, all_accepted):
     """On CartPole, ties broken at random change some episodes' lengths, so guesses fail."""
     in_turn = finished(EvaluatedBatch(lanes_of(env)))
-    side_by_side, found = playing._side_by_side, []
+    side_by_side, found = playing.Player._side_by_side, []
 
-    def watched(slow):
-        found.extend((yield from side_by_side(slow)))
-        return found
+    def watched(player, slow):
+        yield from side_by_side(player, slow)
+        found.extend(player.rows[at] for at in slow)
 
     monkeypatch.setattr(playing, "PATIENCE", 0)
-    monkeypatch.setattr(playing, "_side_by_side", watched)
+    monkeypatch.setattr(playing.Player, "_side_by_side", watched)
     np.testing.assert_equal(finished(EvaluatedBatch(lanes_of(env))), in_turn)
     assert any(found) and all(found) == all_accepted
 
