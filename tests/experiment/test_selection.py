@@ -63,7 +63,7 @@ def test_all_in_a_moved_folder_with_other_peoples_files(out, tmp_path):
 
 def test_a_filter_is_stated_in_the_report_and_the_figures(out, tmp_path):
     results = rlexp.load(shutil.copytree(out, tmp_path / "copy"), where={"agent.name": "sarsa"})
-    for file in (rlexp.report(results), results.path / "tables/ranking.md"):
+    for file in (rlexp.report(results), results.path / "tables/ranking-only-agent.name_sarsa.md"):
         assert "only agent.name=sarsa" in file.read_text("utf-8")
     assert "only agent.name=sarsa" in results.plot().get_suptitle()
     with pytest.raises(rlexp.InputError, match="must be a dict"):

@@ -67,3 +67,8 @@ def test_an_agent_with_arrays_of_its_own_has_its_values_and_policy_drawn(tmp_pat
     assert expected.min() < 0
     np.testing.assert_allclose(drawn.compressed(), expected[~drawn.mask])
     assert len(results.plot("snapshots").axes) == 3
+
+
+def test_a_network_in_single_precision_is_drawn_without_a_warning(tmp_path):
+    spec = CLIFF | {"agent": {"name": "dqn", "alpha": 0.001}, "runs": 1, "episodes": 1}
+    assert rlexp.run(spec, out=tmp_path, workers=1).plot("policy").axes[1].images

@@ -29,7 +29,8 @@ from rlexp.results.from_record import from_record
 from rlexp.results.records import Record, comparable, grouped, naming_keys
 from rlexp.results.stored import Stored
 
-HUGE = 1e100  # past this, sums of weights and the scaling of axes may overflow
+# Past this, sums and the scaling of axes may overflow. As a plain float, it would overflow float32.
+HUGE = np.float64(1e100)
 
 
 class Stage(NamedTuple):
