@@ -42,7 +42,9 @@ class Entry:
 
     def scaled(self, key: str, factor: float) -> "Entry":
         """This entry with one setting multiplied, and spelled in the same way."""
-        node, tilings = self.nodes[key], self.config.features.get("tilings", 1)
+        kind, _, name = key.partition(".")
+        node = self.nodes.get(key) or Node(getattr(self.config, kind)[name], key)  # its default
+        tilings = self.config.features.get("tilings", 1)
         number, unit = spelling.split_unit(node.text, {"tilings": tilings})
         shown = spelling.spelled_like(number * factor, node.text, 6) + unit
         return self.varied({key: Node(f"{node.value}*{factor}", node.where, shown=shown)})
