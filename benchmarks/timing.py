@@ -16,6 +16,7 @@ RLEXP = str(Path(sys.executable).with_name("rlexp"))
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the peak of the largest process
+    cpu_seconds: float  # of all processes
 
 
 def process(*command):
@@ -34,13 +35,14 @@ def side_by_side(jobs):
         )
         for command, core in jobs
     ]
-    peak = 0
+    peak = cpu = 0
     for child in children:
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode, peak = os.waitstatus_to_exitcode(status), max(peak, usage.ru_maxrss)
+        cpu += usage.ru_utime + usage.ru_stime
     if failed := [child for child in children if child.returncode]:
         raise SystemExit(f"failed: {' '.join(failed[0].args)}")
-    return Cost(perf_counter() - began, peak / 1024)
+    return Cost(perf_counter() - began, peak / 1024, cpu)
 
 
 def rlexp_run(spec, *options, out=None):

@@ -2,7 +2,7 @@ import argparse
 import subprocess
 import sys
 
-from benchmarks.speed import commands, steps
+from benchmarks.speed import commands, growth, learners, steps
 
 SUITES = {
     "ratios": steps.ratios,
@@ -12,7 +12,10 @@ SUITES = {
     "gymnasium": steps.through_gymnasium,
     "single": commands.single_run,
     "commands": commands.commands,
-    "scaling": commands.scaling,
+    "learners": learners.learners,
+    "growth": growth.growth,
+    "longest": growth.longest,
+    "workers": commands.workers,
     "sweeps": commands.sweeps,
 }
 

@@ -86,15 +86,7 @@ def with_agent(spec, **keys):
     return spec | {"agent": spec["agent"] | keys}
 
 
-def scaling():
-    alphas = {"from": "0.1/8", "to": "0.5/8", "num": 30, "scale": "log"}
-    cases = {
-        "mc_sarsa": (TEXTBOOK,),
-        "Ten times the runs": (TEXTBOOK | {"runs": 1000},),
-        "Ten times the episodes": (TEXTBOOK | {"episodes": 5000},),
-        "Ten times the configurations": (with_agent(TEXTBOOK, alpha=alphas),),
-    }
-    _timed("Scaling", cases)
+def workers():
     wide = spec_of("wide")
     _timed("Workers, on `wide`", {"Two": (wide, "--workers", 2), "One": (wide, "--workers", 1)})
 
