@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -101,9 +102,9 @@ class RemoteBackend(Backend):
         self.jobs: dict[Future[Any], Job] = {}
 
     def submit(self, job: Job, slot: int) -> Future[Any]:
-        from rlexp.experiment.remote import Parcel, work_on
+        from rlexp.experiment.remote import Call, Parcel
 
-        future = self.executor.submit(work_on, Parcel.of(job))
+        future = self.executor.submit(pickle.loads, pickle.dumps(Call(Parcel.of(job))))
         self.jobs[future] = job
         return future
 

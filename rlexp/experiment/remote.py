@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.metadata import packages_distributions, version
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Any, Self
 
 from rlexp import __version__
 from rlexp.core import limits
@@ -45,6 +45,19 @@ class Parcel:
         libraries = (*LIBRARIES, *_task_libraries(config.env.get("id", "")))
         files = {path.as_posix(): path.read_bytes() for path in sent}
         return cls(_versions(libraries), pickle.dumps(job), files)
+
+
+@dataclass(frozen=True)
+class Call:
+    """Unpickling it does the job, so that the task that a worker is given is just `pickle.loads`.
+
+    A Dask worker quits if it cannot import a task's function, and we would wait for ever.
+    """
+
+    parcel: Parcel
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return work_on, (self.parcel,)
 
 
 def work_on(parcel: Parcel) -> tuple[list[RunFiles], dict[str, str]]:

@@ -1,8 +1,9 @@
 """Workers that have none of our files, another system, or other versions."""
 
+import importlib
 import pickle
 import shutil
-from concurrent.futures import Executor, Future
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import gymnasium
@@ -39,23 +40,9 @@ episodes: 1
 """
 
 
-class Worker(Executor):
-    """Does each job at once, after `change` has had its way with the parcel."""
-
-    def __init__(self, change):
-        self.change = change
-
-    def submit(self, function, parcel):
-        future = Future()
-        try:
-            future.set_result(function(self.change(pickle.loads(pickle.dumps(parcel)))))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    """Runs the spec, and lets a function change each parcel on its way."""
     files = {"shop.py": TASK, "spec.yaml": SPEC, "rules/tax.py": "RATE = 2", "data/price.csv": "7"}
     for name, text in (files | {"../tip.txt": "0.5"}).items():
         (path := (tmp_path / "home/project" / name).resolve()).parent.mkdir(
@@ -65,7 +52,10 @@ def run(tmp_path):
 
     def run(change):
         spec = tmp_path / "home/project/spec.yaml"
-        return rlexp.run(spec, out=tmp_path / "out", scheduler=Worker(change), workers=1)
+        packed = remote.Parcel.of
+        monkeypatch.setattr(remote.Parcel, "of", lambda job: change(packed(job)))
+        with ThreadPoolExecutor(1) as worker:
+            return rlexp.run(spec, out=tmp_path / "out", scheduler=worker, workers=1)
 
     return run
 
@@ -111,3 +101,9 @@ def test_a_worker_with_another_version_is_refused(run, tmp_path, monkeypatch, mo
     with pytest.raises(rlexp.RunError, match=rf"a worker on .* has {name} 0\.0\.9 \(here "):
         run(older)
     assert not [*tmp_path.glob("out/*/run_*")]
+
+
+def test_a_worker_whose_rlexp_cannot_read_the_job_is_refused(run, monkeypatch):
+    monkeypatch.setattr(pickle, "loads", lambda call: importlib.import_module("rlexp.not_yet"))
+    with pytest.raises(rlexp.RunError, match="a worker lacks this version of rlexp"):
+        run(lambda parcel: parcel)
