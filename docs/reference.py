@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from rlexp.agents.actor import PolicyGradient
+from rlexp.agents.batch.base import BatchAgent
 from rlexp.agents.rules import (
     differential,
     gradient_td,
@@ -21,6 +22,7 @@ from rlexp.agents.rules import (
 )
 from rlexp.agents.rules.base import Rule
 from rlexp.core import limits
+from rlexp.data.source import Data
 from rlexp.registry.catalogue import catalogue
 from rlexp.spec.options import HEADING, Options
 from rlexp.spec.reference import COLUMNS, about, parameter_rows, sections
@@ -55,22 +57,23 @@ def parts(kind):
     )
 
 
-def family(learn_policies):
-    """Policy-gradient agents have a page of their own."""
-    every = catalogue()["agent"].items()
-    return {name: a for name, a in every if issubclass(a, PolicyGradient) == learn_policies}
+def family(kind=None):
+    """Policy-gradient and batch agents have pages of their own; by default, all the others."""
+    every, own_page = catalogue()["agent"].items(), (PolicyGradient, BatchAgent)
+    return {
+        name: agent
+        for name, agent in every
+        if (issubclass(agent, kind) if kind else not issubclass(agent, own_page))
+    }
 
 
 def agents():
-    rows = [(f"`{name}`", " ".join(about(part).split())) for name, part in family(False).items()]
+    rows = [(f"`{name}`", " ".join(about(part).split())) for name, part in family().items()]
     return table(("agent", "what it is"), rows)
 
 
-def policy_gradients():
-    described = (
-        f"### `{name}`\n\n{with_equations(about(a))}\n" for name, a in family(True).items()
-    )
-    return "\n".join(described)
+def described(agents):
+    return "\n".join(f"### `{name}`\n\n{with_equations(about(a))}\n" for name, a in agents.items())
 
 
 def agent_keys(agents):
@@ -131,9 +134,9 @@ def stated_limits():
         ("A run's weights", f"{limits.WEIGHTS:,}"),
         ("A run's estimated memory", f"{limits.RUN_BYTES / 2**30:g} GB"),
         ("States of a finite task", f"{limits.STATES:,}"),
-        ("Its transitions", f"{limits.TRANSITIONS:,}"),
+        ("Its transitions, or those of a run's `data`", f"{limits.TRANSITIONS:,}"),
         ("Its states times the non-zero features of one", f"{limits.TABLE_ENTRIES:,}"),
-        ("A plugin or an .npz file, unpacked", f"{limits.FILE_BYTES // 2**20} MB"),
+        ("A plugin or a data file, unpacked", f"{limits.FILE_BYTES // 2**20} MB"),
     ]
     return table(("what", "at most"), rows)
 
@@ -144,9 +147,12 @@ GENERATORS = {
     "features": lambda: parts("features"),
     "optimizers": lambda: parts("optimizer"),
     "agents": agents,
-    "agent_keys": lambda: agent_keys(family(False)),
-    "policy_gradients": policy_gradients,
-    "policy_gradient_keys": lambda: agent_keys(family(True)),
+    "agent_keys": lambda: agent_keys(family()),
+    "batch_agents": lambda: described(family(BatchAgent)),
+    "batch_keys": lambda: agent_keys(family(BatchAgent)),
+    "data_keys": lambda: keys(Data.parameters()),
+    "policy_gradients": lambda: described(family(PolicyGradient)),
+    "policy_gradient_keys": lambda: agent_keys(family(PolicyGradient)),
     "rules": rules,
     "limits": stated_limits,
 }

@@ -46,6 +46,9 @@ class Agent(Part, PerLane):
 
     columns: ClassVar[tuple[Column, ...]] = ()  # each is read from the attribute of its name
     predicts: ClassVar[bool] = False  # whether it learns the values of a given policy
+    learns_from_data: ClassVar[bool] = False  # whether it is a `BatchAgent`
+    from_data: ClassVar["type[Agent] | None"] = None  # what it is in a spec that has `data`
+    default_features: ClassVar[str | None] = None  # for continuous states, in place of tiles
     fixed_point: ClassVar[FixedPoint | None] = None
     linear_only: ClassVar[bool] = False
     continuous_actions: ClassVar[bool] = False
@@ -195,6 +198,9 @@ class Agent(Part, PerLane):
         if cls.linear_only and not problem.features.linear:
             name = problem.features.name
             raise InputError(f"{cls.name} is derived for linear values, which {name} does not give")
+        if not (problem.features.differentiable or cls.learns_from_data):
+            name = problem.features.name
+            raise InputError(f"{name} are fitted to `data` by fqi or fqe, and {cls.name} has none")
         if not (cls.continuous_actions or problem.env.action_space.grid):
             raise InputError(
                 f"{cls.name} needs discrete actions, and this task's are continuous; use a "

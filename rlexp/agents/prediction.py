@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from rlexp.agents.base import WEIGHTS, Transition
+from rlexp.agents.batch import least_squares as batch
 from rlexp.agents.families import (
     LAMBDA,
     AverageRewarded,
@@ -28,9 +29,9 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.core.randomness import sample
 from rlexp.envs.base import Environment
+from rlexp.envs.policies import WrittenPolicy
 from rlexp.exact.prediction import PredictionProblem
 
-Table = dict[Literal["name", "table"], str | list[list[float]]]
 EXPECTED = param(False, "Make the expected update over all states in place of each sampled one")
 MOST_SOLVED = 1024  # features of a least-squares learner
 
@@ -38,10 +39,10 @@ MOST_SOLVED = 1024  # features of a least-squares learner
 class Following(ValueBased):
     """Follows the behaviour policy, and corrects for the difference by importance sampling."""
 
-    policy: str | Table | None = param(
+    policy: WrittenPolicy | None = param(
         None, "The target: uniform, a policy that the task names, or {name: ..., table: [[...]]}"
     )
-    behavior: str | Table | None = param(None, "The policy that is followed; default: `policy`")
+    behavior: WrittenPolicy | None = param(None, "The policy that is followed; default: `policy`")
     expected: bool = False
 
     predicts = True
@@ -215,6 +216,7 @@ class BatchMonteCarlo(MonteCarloAgent, LeastSquares):
     """Batch Monte Carlo: the least-squares fit to every return so far."""
 
     rule_class = least_squares.BatchMonteCarlo
+    from_data = batch.BatchMonteCarlo
     takes_optimizer = False
     fixed_point = "returns"
 
@@ -224,6 +226,7 @@ class LSTD(LeastSquares):
     """Least-squares TD: solves for TD's fixed point on every step so far."""
 
     lambda_: Floats = LAMBDA
+    from_data = batch.LSTD
     fixed_point = "td_solved"
 
     def make_rule(self) -> Rule:

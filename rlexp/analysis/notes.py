@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rlexp.analysis import batch_notes
 from rlexp.analysis.summary import Summary, summarize
 from rlexp.results.folder import Folder
 from rlexp.results.records import Record, naming_keys
@@ -217,6 +218,7 @@ CHECKS: list[Check] = [
     _clipped,
     _unscored,
     _growing,
+    *batch_notes.CHECKS,
 ]
 
 

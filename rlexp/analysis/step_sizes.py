@@ -44,7 +44,7 @@ class Tuning:
 
 
 def tunings(stored: Stored, by: By) -> list[Tuning]:
-    stepped = (record for record in stored.distinct if ALPHA in record.flat)
+    stepped = (record for record in stored.distinct if ALPHA in record.flat and record.ranks)
     groups = grouped(stepped, lambda record: (record.apart_from(ALPHA), record.metric))
     return [
         Tuning(summarize(stored, sorted(group, key=lambda record: record.flat[ALPHA])), by)

@@ -18,7 +18,7 @@ from rlexp.plots.options import Options
 from rlexp.registry import build
 from rlexp.results.from_record import from_record
 from rlexp.results.policy import Policy, policy_bytes, write_policy
-from rlexp.results.records import Record, comparable
+from rlexp.results.records import Record, check_ranked, comparable
 from rlexp.results.searches import read_searches, trial_table
 from rlexp.results.stored import Stored
 
@@ -105,6 +105,7 @@ class Results:
             raise InputError("`by` must be 'mean' or 'final'")
         group, *others = comparable(self.stored.distinct)
         if others:
+            check_ranked(self.stored.distinct)
             raise InputError("these differ in task, budget or metric; load some with `where`")
         winner = ranked(summarize(self.stored, group), by)[0]
         if np.isnan(winner.estimate(by).value):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rlexp.analysis.greedy import greedy_estimate
-from rlexp.analysis.methods import task_title
+from rlexp.analysis.greedy import greedy_estimate, is_evaluated
+from rlexp.analysis.methods import by_axes, task_title
 from rlexp.analysis.step_sizes import ALPHA, Tuning, tunings
 from rlexp.analysis.summary import SPANS, By, Summary, ranked, summarize
 from rlexp.cli.terminal import print_table, say
@@ -13,7 +13,9 @@ from rlexp.results.stored import Stored
 
 def print_summary(stored: Stored) -> None:
     keys = naming_keys(stored.records) or ["agent.name"]
-    for place, group in enumerate(comparable(stored.records)):
+    groups = comparable(record for record in stored.records if record.ranks)
+    groups += by_axes(record for record in stored.records if not record.ranks)
+    for place, group in enumerate(groups):
         if place:
             say()
         _print_scores(stored, summarize(stored, group), keys, numbered=False)
@@ -43,7 +45,7 @@ def _print_scores(
         columns["diverged"] = [summary.diverged for summary in summaries]
     columns["mean"] = [summary.shown("mean") for summary in summaries]
     columns["final"] = [summary.shown("final") for summary in summaries]
-    if any(summary.record.settings["evaluate"] for summary in summaries):
+    if any(is_evaluated(stored, summary.record) for summary in summaries):
         columns["greedy"] = [greedy_estimate(stored, summary.record) for summary in summaries]
     say(f"{task_title([summaries[0].record], [])}, with 95% intervals across runs")
     print_table(list(columns), zip(*columns.values(), strict=True))

@@ -1,8 +1,8 @@
-"""Counting episodes or steps."""
+"""Counting episodes, steps or iterations."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
-Unit = Literal["episodes", "steps"]
+Unit = Literal["episodes", "steps", "iterations"]
 
 
 class Count(NamedTuple):
@@ -17,4 +17,4 @@ class Count(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Count":
         number, unit = text.split()
-        return cls(int(number), "steps" if unit == "steps" else "episodes")
+        return cls(int(number), cast(Unit, unit))

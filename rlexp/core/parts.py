@@ -101,3 +101,7 @@ class Attachment:
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+
+class DataFile(Attachment):
+    """A log of transitions. A Minari data set, which is a folder, is held as an .npz file."""

@@ -2,10 +2,15 @@
 
 import numpy as np
 
+from rlexp.agents.batch.base import BatchAgent
+from rlexp.agents.problem import Problem
+from rlexp.core.parts import Settings
+from rlexp.data.log import logged_transitions
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
 VECTORS = 5  # like the weights: traces, second weights, and copies while lanes are retired
+EPISODE_STEPS = 100  # a guess, for data that is yet to be collected
 STREAM_NUMBERS = 1000
 
 
@@ -14,7 +19,10 @@ def run_bytes(config: Config) -> float:
     problem = build.problem(config)
     copies = VECTORS + len(config.snapshots) + bool(config.plays_out) + 4 * bool(config.optimizer)
     vectors = problem.weight_count * copies * np.dtype(problem.features.precision).itemsize / 8
-    own = build.agent_class(config).memory(config.agent, problem)
+    part = build.agent_class(config)
+    own = part.memory(config.agent, problem)
+    if config.data and issubclass(part, BatchAgent):
+        own += part.data_memory(problem, _transitions(config.data, problem))
     visits = 2 * (problem.env.space.states or 1024) * config.visits
     return 8 * (vectors + own + visits + STREAM_NUMBERS)
 
@@ -26,3 +34,10 @@ def step_nanoseconds(config: Config) -> float:
     # Plain SGD on sparse features touches only the active weights.
     moments = 4 * problem.weight_count * bool(config.optimizer and problem.features.binary)
     return learning + moments + problem.env.step_nanoseconds
+
+
+def _transitions(data: Settings, problem: Problem) -> int:
+    if data["file"]:
+        return len(logged_transitions(data, problem.env))
+    length = min(problem.time_limit or EPISODE_STEPS, EPISODE_STEPS)
+    return int(data["steps"] or data["episodes"] * length)

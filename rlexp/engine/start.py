@@ -9,6 +9,8 @@ from rlexp.core.columns import Column
 from rlexp.engine.alone import TogetherOrAlone
 from rlexp.engine.batch import Batch
 from rlexp.engine.evaluation import EvaluatedBatch
+from rlexp.engine.fitting.columns import fitting_columns
+from rlexp.engine.fitting.runner import Fitting
 from rlexp.engine.logs import log_for
 from rlexp.engine.runs import BatchOfRuns, Lane
 from rlexp.registry import build
@@ -22,6 +24,8 @@ def start_batch(
 ) -> BatchOfRuns:
     """From its beginning, or as it was `saved`. Rows that outgrow memory go to the file `spill`."""
     config = next(filter(None, lanes)).config
+    if config.data:
+        return Fitting(lanes)
     start = partial(EvaluatedBatch if config.evaluate else Batch, saved=saved, spill=spill)
     # Only an environment whose state rlexp does not hold can share it between lanes.
     return start(lanes) if build.problem(config).env.resumable else TogetherOrAlone(lanes, start)
@@ -30,5 +34,7 @@ def start_batch(
 def columns_of(config: Config) -> tuple[Column, ...]:
     """In the order of the CSV. The first says where each row lies."""
     problem = build.problem(config)
+    if build.agent_class(config).learns_from_data:
+        return fitting_columns(config, problem)
     own = log_for(problem).declared(config, problem)
     return *own, *problem.env.columns, *build.agent_class(config).columns

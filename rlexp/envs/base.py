@@ -38,11 +38,13 @@ class Environment(Part):
     start_draws = 1
     step_draws = 0
 
+    playable = True  # False if only a log of it is known
     episodic = True
     time_limit: int | None = None
     largest_reward: float | None = None  # in size; if unknown, the engine keeps watch
     mdp: MDP | None = None
     scored_states: Bools | None = None  # those that count in an unweighted error; default: all
+    test_states: Array | None = None  # [N, S]: where a batch agent's scored episodes start
 
     metric = "return"
     survival = False  # whether more steps in an episode are better

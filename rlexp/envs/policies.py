@@ -1,6 +1,6 @@
 """The fixed policies of prediction."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment, Policy
 from rlexp.envs.finite import TOLERANCE, table_policy
 
-PolicySetting = str | dict[str, Any]  # a name, or {"table": probabilities [S, A]}
+WrittenPolicy = str | dict[Literal["name", "table"], str | list[list[float]]]  # in a spec
+PolicySetting = str | dict[Any, Any]  # a name, or {"table": probabilities [S, A]}
 
 
 def fixed_policy(env: Environment, setting: PolicySetting, key: str = "policy") -> Policy:

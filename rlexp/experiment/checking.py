@@ -12,6 +12,7 @@ from rlexp.core.budget import Count
 from rlexp.core.errors import InputError, describe
 from rlexp.engine.batch import Batch
 from rlexp.engine.runs import Lane, Run
+from rlexp.engine.start import start_batch
 from rlexp.envs.simulator import MustRunAlone
 from rlexp.registry import build
 from rlexp.registry.config import Config
@@ -33,6 +34,9 @@ def check_spec(spec: Spec) -> None:
         small = replace(config, budget=Count(STEPS, "steps"), max_episode_steps=cap)
         small = replace(small, record_every=config.record_every and STEPS // 10, snapshots=())
         small = replace(small, plays_out=not config.record_every or None)
+        if config.data:
+            data = config.data | {"episodes": None, "steps": None if config.data["file"] else STEPS}
+            small = replace(config, data=data, budget=Count(2, "iterations"), max_episode_steps=cap)
         build.problem(config).env.check_repeatable()
         try:
             alone = _run_alone(small)
@@ -45,7 +49,9 @@ def check_spec(spec: Spec) -> None:
 
 def _run_alone(config: Config) -> Run:
     with config.plugins.active():
-        return Batch([Lane(config, 0)]).run()[0]
+        batch = start_batch([Lane(config, 0)])
+        (run,) = [run for runs in batch.blocks() for run in runs]
+        return run
 
 
 def _unseeded_part(config: Config, alone: Run) -> str | None:
@@ -71,6 +77,10 @@ def _batch_fault(config: Config, alone: Run) -> str | None:
 
 def _other_ways(config: Config) -> Iterator[tuple[str, Run]]:
     lanes = [Lane(config, run) for run in reversed(range(OTHERS + 1))]
+    if config.data:  # its runs share a batch only while they collect
+        *_, last = (run for runs in start_batch(lanes[-2:]).blocks() for run in runs)
+        yield "when it follows another run", last
+        return
     yield "among other runs, so lanes leak into each other", Batch(lanes).run()[-1]
 
     batch = Batch(lanes)

@@ -10,7 +10,7 @@ from rlexp.core.errors import InputError
 from rlexp.experiment.runner import Session
 from rlexp.experiment.tuning import check_size, on_fresh_seeds
 from rlexp.results import searches
-from rlexp.results.records import Record, naming_keys
+from rlexp.results.records import Record, check_ranked, naming_keys
 from rlexp.results.stored import Stored
 from rlexp.results.tables import csv_bytes
 from rlexp.spec.entries import Entry, Spec
@@ -97,6 +97,7 @@ def tune(session: Session, plan: Plan) -> Stored:
     """The folder ends as an experiment of the winners, on seeds that had no part in the search."""
     from rlexp.experiment.study import Study  # Optuna is slow to import
 
+    check_ranked(map(Record.of, plan.spec.entries))
     studies = [Study(method, plan.by) for method in plan.methods]
     session.abandons_diverged = True
     _count_all_rounds(session, sum(map(plan.runs_of, plan.spec.entries)))

@@ -10,7 +10,7 @@ from rlexp.analysis.summary import By
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.experiment.runner import Session
-from rlexp.results.records import FRESH_SEEDS, ONLOOKERS, Record
+from rlexp.results.records import FRESH_SEEDS, ONLOOKERS, Record, check_ranked
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Entry, Spec
 
@@ -53,6 +53,7 @@ def spread_step_sizes(spec: Spec) -> Spec:
 
 
 def sweep(session: Session, spec: Spec, by: By, extend: bool, confirm: int | None) -> Stored:
+    check_ranked(map(Record.of, spec.entries))
     if confirm:  # one winner for each family, whichever it turns out to be
         families = {
             _family(entry): entry for entry in spec.entries if "alpha" in entry.config.agent

@@ -7,6 +7,7 @@ import numpy as np
 
 from rlexp.approximators.base import Approximator
 from rlexp.approximators.dense import DenseLinear
+from rlexp.approximators.regression import LeastSquares, Regressor
 from rlexp.approximators.sparse import SparseLinear
 from rlexp.core import limits
 from rlexp.core.arrays import Array, Bools, Floats, Ints
@@ -26,6 +27,8 @@ class Features(Part):
     lane_axis = 0  # of what `encode` returns
 
     approximator: type[Approximator] = DenseLinear  # what turns these features into values
+    regressor: type[Regressor] = LeastSquares  # and what fits them to a batch of data
+    differentiable = True  # whether gradient steps can change those values
     linear = True  # whether those values are linear in their weights
     binary = False
     distinct = False  # whether a point's active binary features are sure to differ

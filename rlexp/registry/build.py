@@ -66,7 +66,7 @@ def features(settings: Settings, env: Environment, plugins: Plugins) -> Features
 
 def agent_class(config: Config) -> type[Agent]:
     part: type[Agent] = catalogue(config.plugins)["agent"][config.agent["name"]]
-    return part
+    return (config.data and part.from_data) or part
 
 
 def optimizer_class(config: Config) -> type[Optimizer]:
@@ -96,9 +96,9 @@ def prediction_problem(
 
 def problem(config: Config) -> Problem:
     env, time_limit = environment(config.env, config.plugins), config.max_episode_steps
-    task = (
-        prediction_problem(env, config.agent, time_limit) if agent_class(config).predicts else None
-    )
+    part = agent_class(config)
+    predicts = part.predicts and not part.learns_from_data
+    task = prediction_problem(env, config.agent, time_limit) if predicts else None
     return Problem(
         env, features(config.features, env, config.plugins), config.budget, time_limit, task
     )

@@ -6,15 +6,20 @@ from typing import Any, Literal
 
 from rlexp.agents import control, deep, off_policy, policy_gradient, prediction
 from rlexp.agents.base import Agent
+from rlexp.agents.batch import fitted, lspi, sbeed
 from rlexp.approximators import optimizers
 from rlexp.core.errors import InputError
 from rlexp.core.parts import REGISTERED, Part
+from rlexp.data import source
 from rlexp.envs import (
     acrobot,
+    car_on_hill,
     cart_pole,
+    chain_walk,
     chains,
     cliff_walking,
     continuing,
+    logged,
     mountain_car,
     pendulum,
     puddle_world,
@@ -23,12 +28,12 @@ from rlexp.envs import (
 )
 from rlexp.envs.base import Environment
 from rlexp.envs.gymnasium import task as gymnasium_task
-from rlexp.features import bases, groups, matrix, network, random_binary, tiles
+from rlexp.features import averagers, bases, groups, matrix, network, random_binary, tiles
 from rlexp.features.base import Features
 from rlexp.registry.definitions import Definition
 from rlexp.registry.plugins import NO_PLUGINS, Plugins
 
-Kind = Literal["env", "features", "agent", "optimizer"]
+Kind = Literal["env", "features", "agent", "optimizer", "data"]
 Catalogue = dict[Kind, dict[str, Any]]
 
 KINDS: dict[Kind, type[Part]] = {
@@ -36,12 +41,14 @@ KINDS: dict[Kind, type[Part]] = {
     "features": Features,
     "agent": Agent,
     "optimizer": optimizers.Optimizer,
+    "data": source.Data,
 }
 BUILT_IN = (
     *(mountain_car, cart_pole, acrobot, pendulum, puddle_world),
     *(chains, cliff_walking, short_corridor, continuing, user_mdp, gymnasium_task),
     *(tiles, groups, bases, network, matrix, random_binary),
     *(control, deep, policy_gradient, prediction, off_policy, optimizers),
+    *(car_on_hill, chain_walk, logged, averagers, fitted, lspi, sbeed, source),
 )
 
 

@@ -53,6 +53,7 @@ class Config:
     evaluate: int = 0
     visits: bool = False
     optimizer: Settings | None = None  # None is plain SGD
+    data: Settings | None = None  # what a batch agent learns from
     plays_out: bool | None = None  # whether the episode in which a budget of steps ends is finished
     plugins: Plugins = NO_PLUGINS
     code: str | None = None  # which outside code runs the task
@@ -63,6 +64,8 @@ class Config:
         """The configuration in the words of a spec."""
         settings = {field.name: getattr(self, field.name) for field in fields(self)}
         budget = settings.pop("budget")
+        if not self.data:
+            del settings["data"]
         described: Settings = plain(settings | {budget.unit: budget.number})
         return described
 
@@ -91,7 +94,7 @@ class Config:
     def attachments(self) -> list[Attachment]:
         values = [
             value
-            for part in (self.env, self.features, self.agent, self.optimizer or {})
+            for part in (self.env, self.features, self.agent, self.optimizer or {}, self.data or {})
             for value in part.values()
         ]
         files = (value for value in values if isinstance(value, Attachment))

@@ -1,21 +1,23 @@
 """A stored configuration, as plain data that needs none of its parts to be understood."""
 
 import json
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from rlexp.core import columns
-from rlexp.core.budget import Count
+from rlexp.core.budget import Count, Unit
 from rlexp.core.columns import Column
+from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.registry.config import PLAIN_SGD
 from rlexp.spec import spelling
 from rlexp.spec.entries import Entry
 
-PARTS = ("env", "features", "agent", "optimizer")
+PARTS = ("env", "features", "agent", "optimizer", "data")
 FRESH_SEEDS = 2**63  # added to a winner's seed: no spec can ask for these, so none was tuned on
 ONLOOKERS = ("snapshots", "evaluate", "visits")  # these add to a run's files, and change no score
 
@@ -71,12 +73,21 @@ class Record:
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)
 
+    @property
+    def ranks(self) -> bool:
+        """False if its metric is the agent's own estimate, which no other's compares with."""
+        column = self.column(self.metric)
+        return not (column and "agent." in column.depends_on)
+
     @cached_property
     def flat(self) -> Settings:
         """Every setting under its dotted key. A Gymnasium task is named by its id."""
         parts = self.settings | {"optimizer": self.settings.get("optimizer") or PLAIN_SGD}
-        flat = {f"{part}.{k}": value for part in PARTS for k, value in parts[part].items()}
+        if "data" in parts and "alpha" not in parts["agent"]:  # it takes no gradient steps
+            del parts["optimizer"]
+        flat = {f"{part}.{k}": value for part in PARTS for k, value in parts.get(part, {}).items()}
         flat |= {key: value for key, value in self.settings.items() if key not in PARTS}
+        flat.pop("data.name", None)  # there is only one
         flat["env.name"] = flat.pop("env.id", flat["env.name"])
         return flat | {
             f"env.kwargs.{k}": v for k, v in (flat.pop("env.kwargs", None) or {}).items()
@@ -84,9 +95,8 @@ class Record:
 
     @property
     def budget(self) -> Count:
-        if "steps" in self.settings:
-            return Count(self.settings["steps"], "steps")
-        return Count(self.settings["episodes"], "episodes")
+        unit = next(unit for unit in get_args(Unit) if unit in self.settings)
+        return Count(self.settings[unit], unit)
 
     @property
     def is_fresh(self) -> bool:
@@ -98,8 +108,18 @@ class Record:
         if key == "plugins":
             versions = (f"{Path(path).name}@{digest[:8]}" for digest, path in self.files.items())
             return " ".join(versions)
-        value = self.label if key == "label" else self.flat.get(key)
+        value: Any = self.label if key == "label" else self.flat.get(key)
+        if isinstance(value, dict) and value.keys() == {"table"}:
+            return self._policy_name(key)
+        if key == "data.file" and value:
+            return f"{self.written.get(key, '')}@{value['sha256'][:8]}"
         return json.dumps(value) if isinstance(value, list | dict) else value
+
+    def _policy_name(self, key: str) -> str:
+        """A table without a name is told from others by its checksum."""
+        table = self.flat[key]
+        names = (self.written.get(k) for k in (key, "agent.policy") if self.flat.get(k) == table)
+        return next(filter(None, names), f"table #{zlib.crc32(json.dumps(table).encode()):08x}")
 
     @cached_property
     def multiples(self) -> dict[str, spelling.Multiple]:
@@ -113,6 +133,8 @@ class Record:
 
     def choice(self, key: str) -> Any:
         """What was chosen for a key: its multiple if it has one, since the product follows."""
+        if isinstance(value := self.flat.get(key), dict):  # whatever name it is shown under
+            return json.dumps(value)
         return self.multiples.get(key) or self.cell(key)
 
     def shown(self, key: str) -> str:
@@ -141,7 +163,7 @@ class Record:
     @cached_property
     def question(self) -> str:
         """Equal for records whose scores can be ranked together."""
-        keys = ["episodes", "steps", "max_episode_steps", "code", "plays_out"]
+        keys = ["episodes", "steps", "iterations", "max_episode_steps", "code", "plays_out"]
         if self.predicts:
             keys += ["agent.gamma", "agent.policy", "agent.behavior", "record_every"]
         task = {k: v for k, v in self.flat.items() if k in keys or k.startswith("env.")}
@@ -162,6 +184,15 @@ def _format_1_columns(record: Record) -> Sequence[Column]:
     balances = spelling.word(record.flat["env.name"]).startswith(("cart_pole", "cartpole"))
     survival = record.maximize if record.metric == "steps" else balances
     return columns.EPISODE, columns.steps_column(survival), columns.RETURN, columns.END
+
+
+def check_ranked(records: Iterable[Record]) -> None:
+    for record in records:
+        if not record.ranks:
+            raise InputError(
+                f"{record.metric} is each learner's own estimate, so none can be called best by "
+                "it; that takes an `env` in which to play their policies"
+            )
 
 
 def varying_keys(records: Sequence[Record]) -> list[str]:
@@ -203,7 +234,7 @@ def naming_keys(records: Sequence[Record]) -> list[str]:
         return keys
     cases = grouped(records, lambda record: record.label)
     within = {key for case in cases for key in varying_keys(case)}
-    listed = {key for record in records for key in record.swept}
+    listed = {key for r in records for key in r.swept if not isinstance(r.flat.get(key), list)}
     within |= {key for key in listed if not all(key in record.flat for record in records)}
     return [key for key in keys if key == "label" or key in within]
 

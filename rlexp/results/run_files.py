@@ -16,6 +16,7 @@ import numpy as np
 from rlexp import __version__
 from rlexp.core.arrays import Array
 from rlexp.engine.clipping import CLIPPED
+from rlexp.engine.fitting.runner import FINDINGS
 from rlexp.engine.runs import Run
 from rlexp.results.scores import Scores, scores
 
@@ -41,6 +42,7 @@ class RunInfo(NamedTuple):
     # The .npz holds the fields above as its `receipt`.
     greedy: Mapping[str, Sequence[float]] = {}
     clipped: float = 0.0  # the share of observations outside the features' bounds
+    findings: Mapping[str, Any] = {}  # of a batch agent, such as what its data lacks
     npz_crc32: int | None = None
     versions: Versions = {}  # noqa: RUF012
     edited: bool = False  # whether the CSV has been saved again, with its numbers unchanged
@@ -91,7 +93,9 @@ def _compresses(arrays: dict[str, Array]) -> bool:
     """Whether they are large and mostly repeat one number, as untouched weights do."""
     if sum(array.nbytes for array in arrays.values()) < COMPRESS_BYTES:
         return False
-    numbers = np.concatenate([array.ravel() for array in arrays.values()])
+    numbers = np.concatenate(
+        [array.ravel() for array in arrays.values() if array.dtype.kind != "S"]
+    )
     return bool(np.count_nonzero(numbers[1:] == numbers[:-1]) > len(numbers) / 2)
 
 
@@ -99,7 +103,8 @@ def _summed_up(arrays: Mapping[str, Array]) -> dict[str, Any]:
     """The fields of a `RunInfo` that are stored as arrays."""
     names = (name for name in arrays if name.startswith(GREEDY))
     greedy = {name.removeprefix(GREEDY): arrays[name].tolist() for name in names}
-    return {"greedy": greedy, "clipped": float(arrays.get(CLIPPED, 0))}
+    findings = json.loads(arrays[FINDINGS].item()) if FINDINGS in arrays else {}
+    return {"greedy": greedy, "clipped": float(arrays.get(CLIPPED, 0)), "findings": findings}
 
 
 def format_csv(columns: dict[str, Array]) -> bytes:

@@ -1,13 +1,16 @@
 """The best that can be done on a task, with discounting and without."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
+from rlexp.agents.batch.sbeed import SBEED
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.envs.mdp import MDP
 from rlexp.exact.optimal import critical_discount, discount_sweep, optimal, optimal_gain
+from rlexp.exact.smoothed import smoothed_optimum
 from rlexp.registry import build
 from rlexp.registry.config import Config
 from rlexp.solutions.base import Piece, Question, action_columns, state_columns, tidy
@@ -34,6 +37,8 @@ def questions(config: Config) -> Iterator[Question]:
         return
     if discounts:
         yield Question("Optimal values", ("agent.gamma",), _optimum)
+    if issubclass(build.agent_class(config), SBEED):
+        yield Question("Smoothed optimum", ("agent.gamma", "agent.temperature"), _smoothed)
     if not env.episodic:
         yield Question("Optimal gain", (), _optimal_gain)
         if not discounts:
@@ -72,6 +77,15 @@ def _optimum(config: Config) -> Iterator[Piece]:
         ("optimal action", np.take(env.actions, best.policy)),
         *action_columns(env.actions, best.action_values),
     ]
+
+
+def _smoothed(config: Config) -> Iterator[Piece]:
+    (env, mdp), gamma = _finite(config), config.agent["gamma"]
+    best = smoothed_optimum(mdp, gamma, config.agent["temperature"])
+    yield {"smoothed_values": best.values, "smoothed_policy": best.policy}
+    yield "With the policy's entropy as part of the reward, as sbeed has it at eta 1:"
+    shares = ((f"pi({name})", own) for name, own in zip(env.actions, best.policy.T, strict=True))
+    yield [*state_columns(env.space), ("smoothed value", best.values), *islice(shares, 8)]
 
 
 def _optimal_gain(config: Config) -> Iterator[Piece]:

@@ -14,7 +14,7 @@ from rlexp.registry import build
 from rlexp.spec import spelling
 
 DEFAULT_TIME_LIMIT, DEFAULT_ROWS = 10_000, 1000
-UNIT = re.compile(r"(step|episode)s?\s*$", re.IGNORECASE)
+UNIT = re.compile(r"(step|episode|iteration)s?\s*$", re.IGNORECASE)
 
 
 def time_limit(env: Environment, prediction: Settings | None) -> int | None:
@@ -29,8 +29,23 @@ def time_limit(env: Environment, prediction: Settings | None) -> int | None:
     return env.time_limit or DEFAULT_TIME_LIMIT
 
 
+def with_policies(settings: Settings, env: Environment) -> Settings:
+    """Each named policy in its clean spelling, and each table without its name."""
+    policies: Settings = {}
+    for key in ("policy", "behavior"):
+        if isinstance(given := settings.get(key), str):
+            policies[key] = spelling.match(given, ["uniform", *env.policies]) or given
+        elif given is not None:
+            if not isinstance(given.get("name", ""), str):
+                raise InputError("its `name` must be text", key)
+            policies[key] = {"table": given.get("table", [])}
+    return settings | policies
+
+
 def budget(options: Settings, env: Environment, limit: int | None, predicts: bool) -> Count:
     episodes, steps = options["episodes"], options["steps"]
+    if options["iterations"]:
+        raise InputError("only an agent that learns from `data` has them", "iterations")
     if episodes and steps:
         raise InputError("give either `episodes` or `steps`, not both", "steps")
     if steps:
@@ -68,14 +83,16 @@ def _moment(text: str, end: Count, scale: int) -> Count:
         raise InputError(f"must be from 1 to {limits.BUDGET:,}", "snapshots")
     if not unit:
         return Count(number * scale, end.unit)
-    return Count(number, "steps" if unit[1].lower() == "step" else "episodes")
+    if (unit[1].lower() == "iteration") != (end.unit == "iterations"):
+        raise InputError("batch agents count them in iterations, and no others do", "snapshots")
+    return Count.parse(f"{number} {unit[1].lower()}s")
 
 
-def metric(written: str | None, columns: Sequence[Column], env: Environment) -> Column:
-    """By default the task's own, or else the first that can be scored."""
+def metric(written: str | None, columns: Sequence[Column], usual: Sequence[str]) -> Column:
+    """By default the first of the `usual` that is recorded, or else any that can be scored."""
     scored = {column.name: column for column in columns if column.scored}
     if not written:
-        return scored.get(env.metric) or next(iter(scored.values()))
+        return next(scored[name] for name in (*usual, *scored) if name in scored)
     if not (chosen := spelling.match(written, scored)):
         raise InputError(f"these runs do not record it; use one of: {', '.join(scored)}", "metric")
     return scored[chosen]

@@ -7,13 +7,16 @@ from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
+from rlexp.agents.base import Agent
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
+from rlexp.envs.logged import Logged
 from rlexp.registry.catalogue import KINDS, Kind, catalogue
 from rlexp.registry.plugins import Plugins
 from rlexp.spec import user_code
 from rlexp.spec.building import Refusal, blaming, make_env, make_features
+from rlexp.spec.data import with_logged_spaces
 from rlexp.spec.entries import Entry
 from rlexp.spec.layers import Layer
 from rlexp.spec.names import KeyUsage, LayerReader
@@ -118,19 +121,22 @@ class Expansion:
             for kind, defaults in ({"optimizer": {"name": "sgd"}, **preferred}).items():
                 under = from_python(defaults, self.root.where).value
                 parts[kind] = [_over(under, keys) for keys in parts.get(kind, [{}])]
-            yield from self._product(Layer(layer.options, parts))
+            given = "data" in parts
+            for data in self._choices("data", parts["data"], {}) if given else [None]:
+                yield from self._product(Layer(layer.options, parts), data)
 
     def _preferred(self, agent: Keys) -> Mapping[Any, Settings]:
         """An agent's own defaults for other parts count as written, so tables show them."""
-        return (
-            self.usage.catalogue["agent"][agent["name"].value].preferred if "name" in agent else {}
-        )
+        return self._agent(agent).preferred
 
-    def _product(self, layer: Layer) -> Iterator[Draft]:
+    def _agent(self, keys: Keys) -> type[Agent]:
+        return self.usage.catalogue["agent"][keys["name"].value] if "name" in keys else Agent
+
+    def _product(self, layer: Layer, data: Choice | None) -> Iterator[Draft]:
         optimizers = self._choices("optimizer", layer.parts["optimizer"], {})
         options = self.sweeper.choices("", layer.options, Options.parameters(), self.root.where, {})
         pairs: list[tuple[Choice | None, Choice | None]] = []
-        for env in _or_gap(self._choices("env", layer.parts.get("env", [{}]), {})):
+        for env in _or_gap(self._tasks(layer, data)):
             alternatives = self._with_default("features", layer, env)
             pairs += [(env, f) for f in _or_gap(self._choices("features", alternatives, {}))]
             check_count(len(self.tasks) + len(pairs), self.root.where)
@@ -141,8 +147,22 @@ class Expansion:
             agents = self._choices("agent", alternatives, {"tilings": tilings} if tilings else {})
             if env and features:
                 yield from (
-                    Draft(env, features, *rest) for rest in product(agents, optimizers, options)
+                    Draft(env, features, *rest, data)
+                    for rest in product(agents, optimizers, options)
                 )
+
+    def _tasks(self, layer: Layer, data: Choice | None) -> list[Choice]:
+        """A file gives the spaces of the task `log`, or those of them that the spec leaves out."""
+        alternatives = layer.parts.get("env", [{}])
+        if not (data and data.settings["file"]):
+            return self._choices("env", alternatives, {})
+        tasks: list[Choice] = []
+        for keys in alternatives:
+            keys = {"name": Node(Logged.name, data.where)} | keys
+            for task in self._choices("env", [keys], {}):
+                with self._collecting(), blaming("data", data):
+                    tasks.append(with_logged_spaces(task, data))
+        return tasks
 
     def _with_default(self, kind: Kind, layer: Layer, env: Choice | None) -> list[Keys]:
         """Features, and the agent of a spec that is only solved, may go unnamed."""
@@ -153,7 +173,9 @@ class Expansion:
             if env:
                 task = make_env(env, self._plugins_for(env))
                 if kind == "features":
-                    name = task.default_features or ("tabular" if task.space.grid else "tiles")
+                    agent = self._agent(layer.parts["agent"][0])
+                    usual = "tabular" if task.space.grid else agent.default_features or "tiles"
+                    name = task.default_features or usual
                 else:
                     discounted = task.episodic or task.gamma or "gamma" in alternatives[0]
                     name = "td" if discounted else "differential_td"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from rlexp.data.source import Data
 from rlexp.registry.catalogue import KINDS, Catalogue, Kind
 from rlexp.spec import spelling
 from rlexp.spec.layers import Layer
@@ -14,6 +15,7 @@ NOUNS: dict[Kind, str] = {
     "features": "kind of features",
     "agent": "agent",
     "optimizer": "optimizer",
+    "data": "kind of data",
 }
 
 
@@ -80,10 +82,12 @@ class KeyUsage:
             return f"a comma has split a number here; {spelling.COMMAS}"
         if ":" in key or "=" in key:
             return "write `key: value`, with a colon and a space"
+        at_top = spelling.match(key, [*KINDS, *Options.parameters(), *HEADING, "cases"])
         for kind in KINDS:
-            if spelling.match(key.removeprefix(f"{kind}."), self.all_keys(kind)):
+            under = spelling.match(key.removeprefix(f"{kind}."), self.all_keys(kind))
+            if under and not (at_top and kind == "data"):
                 return f"belongs under `{kind}` (on the command line, {kind}.{key.split('.')[-1]})"
-        if spelling.match(key, [*KINDS, *Options.parameters(), *HEADING, "cases"]):
+        if at_top:
             return "belongs at the top level of the spec"
         return f"unknown key; {spelling.suggestion(key, known)}"
 
@@ -130,8 +134,11 @@ class LayerReader:
         if not node.children():
             self.misname(kind, node, "the list is empty; name at least one")
         known = ["name", *self.usage.all_keys(kind)]
+        lone = "file" if kind == "data" else "name"  # the key that a bare value stands for
         for item in node.children():
-            keys = self._keys(item, known) if isinstance(item.value, dict) else {"name": item}
+            keys = self._keys(item, known) if isinstance(item.value, dict) else {lone: item}
+            if kind == "data":
+                keys.setdefault("name", Node(Data.name, item.where))
             names = keys.pop("name", None)
             self.usage.expect(kind, keys, shared)
             if names is None:

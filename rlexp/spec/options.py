@@ -18,6 +18,9 @@ class Options(Part):
     runs: int = param(30, "Runs of each configuration", ge=1, le=limits.RUNS)
     episodes: int | None = param(None, "Each run's budget, in episodes", ge=1, le=limits.BUDGET)
     steps: int | None = param(None, "Each run's budget, in steps", ge=1, le=limits.BUDGET)
+    iterations: int | None = param(
+        None, "A batch agent's budget; default: 50, or 20 for lspi", ge=1, le=limits.ROWS
+    )
     seed: int = param(0, "With the run's number, decides all that is random", ge=0, lt=2**63)
     max_episode_steps: int | None = param(
         None, "Cut episodes here; default: the task's limit, else 10,000", ge=1, le=limits.BUDGET

@@ -4,23 +4,33 @@ import inspect
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from rlexp.core.parts import REQUIRED, Attachment, Param, Part
+from rlexp.core.parts import REQUIRED, Attachment, DataFile, Param, Part
 from rlexp.registry.catalogue import Catalogue
 from rlexp.spec.values import members
 
 COLUMNS = ("key", "default", "values", "meaning")
-NOUNS = {int: "whole number", float: "number", bool: "true, false", str: "text", Attachment: "file"}
+NOUNS = {
+    int: "whole number",
+    float: "number",
+    bool: "true, false",
+    str: "text",
+    Attachment: "file",
+    DataFile: "file",
+}
 SIGNS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
 
 def sections(parts: Catalogue) -> dict[str, dict[str, type[Part]]]:
-    agents = parts["agent"].items()
+    batch = {name: agent for name, agent in parts["agent"].items() if agent.learns_from_data}
+    agents = [(name, agent) for name, agent in parts["agent"].items() if name not in batch]
     return {
         "Control agents": {name: a for name, a in agents if not a.predicts},
         "Prediction agents": {name: a for name, a in agents if a.predicts},
+        "Batch agents": batch,
         "Environments": parts["env"],
         "Features": parts["features"],
         "Optimizers": parts["optimizer"],
+        "Data": parts["data"],
     }
 
 

@@ -1,6 +1,7 @@
 """From one choice of everything to a configuration, or to the reason that it cannot work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from rlexp.core import limits
 from rlexp.core.budget import Count
 from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
-from rlexp.core.parts import Settings
+from rlexp.core.parts import Attachment, Settings
 from rlexp.engine.footprint import run_bytes
 from rlexp.engine.start import columns_of
 from rlexp.envs.base import Environment
+from rlexp.envs.logged import NO_DYNAMICS
 from rlexp.features.base import Features
 from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
@@ -22,6 +24,7 @@ from rlexp.registry.plugins import Plugins
 from rlexp.spec import defaults, spelling
 from rlexp.spec.bounds import bounds_notes
 from rlexp.spec.building import blaming, make_env, make_features
+from rlexp.spec.data import BatchDraft, data_notes, repeats_itself, usual_metrics
 from rlexp.spec.entries import Entry
 from rlexp.spec.sweeps import Choice
 from rlexp.spec.user_code import plugins_used, task_code
@@ -38,6 +41,7 @@ class Draft:
     agent: Choice
     optimizer: Choice
     options: Choice
+    data: Choice | None = None
 
     @property
     def size(self) -> int:
@@ -58,18 +62,24 @@ class Draft:
         with blaming("", self.options):
             if to_run:
                 _check_size(config, problem)
-            metric = defaults.metric(options["metric"], columns, problem.env)
+            usual = usual_metrics(part) if part.learns_from_data else [problem.env.metric]
+            metric = defaults.metric(options["metric"], columns, usual)
         env, features = problem.env, problem.features
         return Entry(
             config,
-            options["runs"],
+            1 if repeats_itself(config) else options["runs"],
             metric.name,
             metric.maximize,
             options["label"],
             *self._spellings(),
             columns=columns,
-            predicts=part.predicts,
-            notes=(*env.notes(), *features.notes(), *bounds_notes(env, features)),
+            predicts=problem.prediction is not None,
+            notes=(
+                *env.notes(),
+                *features.notes(),
+                *bounds_notes(env, features),
+                *data_notes(config),
+            ),
         )
 
     def _config(self, plugins: Plugins, to_run: bool) -> Config:
@@ -84,7 +94,29 @@ class Draft:
             optimizer=self.optimizer,
         )
         part: type[Agent] = catalogue(plugins)["agent"][self.agent.settings["name"]]
+        options = self.options.settings
+        chosen = Config(
+            env=self.env.settings | env.resolved(),
+            features=self.features.settings | features.resolved(),
+            agent=self.agent.settings,
+            budget=Count(1, "steps"),
+            seed=options["seed"],
+            optimizer=None if self.optimizer.settings == PLAIN_SGD else self.optimizer.settings,
+            plugins=plugins,
+            code=code,
+        )
+        if self.data or part.learns_from_data:
+            draft = BatchDraft(env, features, self.data, self.agent, self.options)
+            return draft.completed(chosen, part, to_run)
+        return self._online(chosen, env, features, part, to_run)
+
+    def _online(
+        self, chosen: Config, env: Environment, features: Features, part: type[Agent], to_run: bool
+    ) -> Config:
         options, predicts = self.options.settings, part.predicts
+        with blaming("env", self.env):
+            if not env.playable:
+                raise InputError(NO_DYNAMICS)
         with blaming("agent", self.agent):
             agent = self.agent.settings | part.defaults(self.agent.settings, env)
             if predicts:
@@ -96,7 +128,7 @@ class Draft:
                 agent["behavior"] = agent["policy"]  # however each was written
         with blaming("", self.options):
             budget = (
-                defaults.budget(options, env, time_limit, predicts) if to_run else Count(1, "steps")
+                defaults.budget(options, env, time_limit, predicts) if to_run else chosen.budget
             )
             # Episodes of a task that never ends are counted in steps, and so is all that follows.
             scale = max(budget.number // (options["episodes"] or budget.number), 1)
@@ -104,21 +136,16 @@ class Draft:
         if agent.get("decay_over"):
             agent["decay_over"] *= scale
         every_episode = env.episodic and not predicts
-        return Config(
-            env=self.env.settings | env.resolved(),
-            features=self.features.settings | features.resolved(),
+        return replace(
+            chosen,
             agent=agent,
             budget=budget,
-            seed=options["seed"],
             max_episode_steps=time_limit,
             record_every=None if every_episode else defaults.record_every(options, budget, scale),
             snapshots=snapshots,
             evaluate=0 if predicts else options["evaluate"],
             visits=options["visits"],
-            optimizer=None if self.optimizer.settings == PLAIN_SGD else self.optimizer.settings,
             plays_out=(every_episode and budget.unit == "steps" and to_run) or None,
-            plugins=plugins,
-            code=code,
         )
 
     def _spellings(self) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -127,6 +154,7 @@ class Draft:
             "features.": self.features,
             "agent.": self.agent,
             "optimizer.": self.optimizer,
+            **({"data.": self.data} if self.data else {}),
         }
         written = {f"{prefix}name": part.settings["name"] for prefix, part in parts.items()}
         swept: list[str] = []
@@ -140,7 +168,9 @@ class Draft:
 
 
 def _name(value: object) -> str:
-    """Of a policy that is given as a table. It is only shown, so it changes no folder."""
+    """Of a file, or of a policy given as a table. It is only shown, so it changes no folder."""
+    if isinstance(value, Attachment):
+        return Path(value.path).name
     return str(value.get("name", "")) if isinstance(value, dict) and "table" in value else ""
 
 
@@ -151,14 +181,7 @@ def _prediction_settings(agent: Settings, env: Environment, features: Features) 
         if "learns" not in agent:
             raise InputError("it learns state values, so the features need `rows`")
         agent["learns"] = "action_values"
-    for key in ("policy", "behavior"):
-        if isinstance(agent[key], str):
-            agent[key] = spelling.match(agent[key], ["uniform", *env.policies]) or agent[key]
-        elif isinstance(agent[key].get("name", ""), str):
-            agent[key] = {"table": agent[key].get("table", [])}
-        else:
-            raise InputError("its `name` must be text", key)
-    return agent
+    return defaults.with_policies(agent, env)
 
 
 def _check_agent(config: Config, problem: Problem) -> None:
@@ -178,7 +201,7 @@ def _distinct(columns: tuple[Column, ...]) -> tuple[Column, ...]:
 
 def _check_size(config: Config, problem: Problem) -> None:
     number, unit = config.budget
-    longest = 1 if unit == "episodes" else _longest_episode(problem, number // limits.ROWS + 1)
+    longest = 1 if unit != "steps" else _longest_episode(problem, number // limits.ROWS + 1)
     if number // (config.record_every or longest) > limits.ROWS:
         key = "record_every" if config.record_every else unit
         raise InputError(f"a run's CSV may have at most {limits.ROWS:,} rows", key)
@@ -187,10 +210,11 @@ def _check_size(config: Config, problem: Problem) -> None:
     ):
         raise InputError("counting visits needs features that have bounds", "visits")
     if (needed := run_bytes(config)) > limits.RUN_BYTES:
+        less = "fewer features, snapshots or steps, or set `max_episode_steps`"
+        less = "less data, or fewer features, trees or neighbours" if config.data else less
         raise InputError(
             f"one run would need about {needed / 2**30:,.1f} GB of memory, and the limit is "
-            f"{limits.RUN_BYTES / 2**30:g}; use fewer features, snapshots or steps, or set "
-            "`max_episode_steps`"
+            f"{limits.RUN_BYTES / 2**30:g}; use {less}"
         )
 
 

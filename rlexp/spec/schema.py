@@ -3,7 +3,7 @@
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from rlexp.core.parts import REQUIRED, Attachment, Param, Part
+from rlexp.core.parts import REQUIRED, Attachment, DataFile, Param, Part
 from rlexp.registry.catalogue import Catalogue
 from rlexp.spec.options import HEADING, NOT_SWEPT, Options
 from rlexp.spec.reference import about
@@ -16,6 +16,7 @@ SIMPLE: dict[Any, Schema] = {
     bool: {"type": "boolean"},
     str: {"type": ["string", "number", "boolean"]},
     Attachment: {"type": "string"},
+    DataFile: {"type": "string"},
     NoneType: {"type": "null"},
 }
 EXPRESSION = {"type": "string", "pattern": r"^[-+*/^(). \w]+$"}  # such as 0.5/tilings
@@ -48,6 +49,8 @@ def _part(kind: str, parts: dict[str, type[Part]]) -> Schema:
     names = [{"const": name, "description": about(part)} for name, part in parts.items()]
     if kind == "env":
         names.append({"type": "string", "description": "A Gymnasium id"})
+    if kind == "data":
+        names.append({"type": "string", "description": "A file"})
     declared: dict[str, list[Param]] = {}
     for part in parts.values():
         for key, param in part.parameters().items():

@@ -8,7 +8,8 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from rlexp.core.arrays import Floats
-from rlexp.core.parts import Attachment, Param
+from rlexp.core.parts import Attachment, DataFile, Param
+from rlexp.data.array_file import minari_as_npz, minari_folder
 from rlexp.registry.importing import attach
 from rlexp.spec import spelling
 from rlexp.spec.ranges import range_values
@@ -23,6 +24,7 @@ NOUNS = {
     bool: "true or false",
     str: "text",
     Attachment: "a file's name",
+    DataFile: "a file's name",
     list: "a list",
     tuple: "a list",
     dict: "a mapping",
@@ -109,12 +111,21 @@ class Reader:
                 return spelling.storable(value)
             if hint is Attachment:
                 return attach(self.folder / Path(str(value)).expanduser())
+            if hint is DataFile:
+                return _data_file(self.folder / Path(str(value)).expanduser())
             if hint is NoneType:
                 return None
             if (choice := spelling.match(value, choices)) is not None:
                 return choice
         wanted = " or ".join(map(str, choices)) or NOUNS.get(get_origin(hint) or hint, hint)
         raise Fault(node, f"must be {wanted}, not {spelling.quoted(untyped(node))}")
+
+
+def _data_file(path: Path) -> DataFile:
+    if folder := minari_folder(path):
+        return DataFile(path.resolve().as_posix(), minari_as_npz(folder))
+    file = attach(path)
+    return DataFile(file.path, file.content)
 
 
 def _fitting_member(node: Node, hint: Any) -> Any:

@@ -31,10 +31,12 @@ def small(monkeypatch, tmp_path):
     def entry(*arguments):
         made = full_size(*arguments)
         config, (number, unit) = made.config, made.config.budget
-        budget = Count(min(number, 2 if unit == "episodes" else 40), unit)
+        budget = Count(min(number, 40 if unit == "steps" else 2), unit)
         snapshots = tuple(moment for moment in config.snapshots if moment.number <= budget.number)
         cap = config.max_episode_steps and min(config.max_episode_steps, 30)
         shrunk = replace(config, budget=budget, snapshots=snapshots, max_episode_steps=cap)
+        if config.data and not config.data["file"]:
+            shrunk = replace(shrunk, data=config.data | {"episodes": None, "steps": 30})
         return replace(made, config=replace(shrunk, evaluate=min(config.evaluate, 1)), runs=2)
 
     monkeypatch.setattr(Draft, "entry", entry)

@@ -7,6 +7,11 @@ from learning_kit import ACTIONS, STATES, label, matrix, random_numbers, random_
 from rlexp.registry.catalogue import catalogue
 
 PARTS = catalogue()
+ONLINE = {
+    "agent": {name: part for name, part in PARTS["agent"].items() if not part.learns_from_data},
+    "features": {name: part for name, part in PARTS["features"].items() if part.differentiable},
+    "env": {name: part for name, part in PARTS["env"].items() if part.playable},
+}
 EPISODIC, CONTINUING = random_task(0, ending=0.15), random_task(0)
 SMALL = {"tiles": 2, "order": 2, "centers": 3, "groups": 3, "layers": [9, 5]}
 SWITCHES = {
@@ -48,7 +53,7 @@ def agent_specs():
     """Every variant of every agent on tiles, and its main ones on each other kind of values."""
     tiles = {"name": "tiles", "tiles": 2, "tilings": 9}
     dense, network = matrix(random_numbers(1, STATES, 9)), {"name": "mlp", "layers": [9]}
-    for name, part in PARTS["agent"].items():
+    for name, part in ONLINE["agent"].items():
         env = EPISODIC if "gamma" in part.parameters() else CONTINUING
         for agent in variants("agent", name, {"alpha": 0.02, "gamma": 0.9}):
             if (name, agent.get("double")) == ("td", True) or part.preferred:  # presets come below
@@ -64,7 +69,7 @@ def agent_specs():
 
 
 def feature_specs():
-    for name in PARTS["features"]:
+    for name in ONLINE["features"]:
         agent = SARSA | {"name": "td"} if name == "boyan" else SARSA
         usual = SMALL | {"rows": random_numbers(1, STATES, 9).tolist()}
         for number, features in enumerate(variants("features", name, usual)):
@@ -87,7 +92,7 @@ def optimizer_specs():
 
 def task_specs():
     given = {"mdp": EPISODIC, "gymnasium": {"name": "FrozenLake-v1", "from_table": True}}
-    for name in PARTS["env"]:
+    for name in ONLINE["env"]:
         spec = {"env": given.get(name, name), "features": {"name": "fourier", "order": 1}}
         yield f"env-{name}", spec | {"agent": SARSA}
     car = {"env": {"name": "mountain_car", "continuous": True}, "features": "tiles"}
@@ -95,6 +100,21 @@ def task_specs():
         yield f"env-gaussian-{name}", car | {"agent": {"name": name, "alpha": 0.002, "gamma": 0.9}}
 
 
+def batch_specs():
+    """Trees are left out: their cuts follow scikit-learn's version."""
+    network, stepped = {"name": "mlp", "layers": [9]}, {"alpha": 0.02, "updates": 5}
+    for name, part in PARTS["agent"].items():
+        if part.learns_from_data or part.from_data:
+            kinds = {"dense": matrix(random_numbers(1, STATES, 3))}
+            kinds |= {} if part.linear_only else {"network": network}
+            kinds |= {"neighbors": {"name": "neighbors", "k": 1}} if name == "fqi" else {}
+            agent = next(variants("agent", name, stepped | {"gamma": 0.9}))
+            for kind, features in kinds.items():
+                spec = {"env": EPISODIC, "features": features, "agent": agent}
+                yield f"batch-{name}-{kind}", spec | {"data": {"episodes": 30}, "iterations": 3}
+
+
+BATCH_SPECS = dict(batch_specs())
 SPECS = {
     name: spec | {"max_episode_steps": 9}
     for name, spec in (*agent_specs(), *feature_specs(), *optimizer_specs(), *task_specs())

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from learning_kit import configure, play, weight_count
-from registry import SPECS
+from learning_kit import configure, weight_count
+from registry import BATCH_SPECS, SPECS
 
+from rlexp.engine.runs import Lane
+from rlexp.engine.start import start_batch
 from rlexp.registry.config import NUMERICS
 
 RECORD = Path(__file__).with_name(f"numerics_{NUMERICS}.json")
@@ -26,13 +28,14 @@ def digest(name):
     Control starts from unequal weights where it can: rounding, which differs between machines,
     could otherwise decide a tie between actions.
     """
-    spec = SPECS[name] | {"steps": 40, "record_every": 10}
-    if configure(**spec).features["name"] != "mlp":
+    spec = BATCH_SPECS.get(name) or SPECS[name] | {"steps": 40, "record_every": 10}
+    if name in SPECS and configure(**spec).features["name"] != "mlp":
         first = np.sin(np.arange(weight_count(**spec)) ** 2 + 1.0).tolist()
         spec["agent"] = spec["agent"] | {"init_weights": first}
-    (run,) = play(config := configure(**spec))
+    config = configure(**spec)
+    (run,) = [run for runs in start_batch([Lane(config, 0)]).blocks() for run in runs]
     arrays = [array for _, array in sorted((run.columns | run.arrays).items())]
-    numbers = np.nan_to_num(np.concatenate([a for a in arrays if a.dtype.kind != "U"]))
+    numbers = np.nan_to_num(np.concatenate([a.ravel() for a in arrays if a.dtype.kind not in "SU"]))
     parts = config.identity.values()
     revision = sum(part.get("revision", 0) for part in parts if isinstance(part, dict))
     key = name + " played out" * bool(config.plays_out) + f" revision {revision}" * bool(revision)
@@ -49,7 +52,7 @@ def tolerance(key):
 
 
 def test_numbers_are_those_of_this_version():
-    known, found = recorded(), dict(map(digest, SPECS))
+    known, found = recorded(), dict(map(digest, SPECS | BATCH_SPECS))
     assert not found.keys() - known.keys(), f"record the new runs: python {__file__}"
     changed = [n for n in found if found[n] != pytest.approx(known[n], **tolerance(n))]
     assert not changed, "these runs changed: undo that, or raise their part's `revision`"
@@ -57,6 +60,6 @@ def test_numbers_are_those_of_this_version():
 
 if __name__ == "__main__":
     known = recorded()
-    kept = {key: known.get(key, numbers) for key, numbers in map(digest, SPECS)}
+    kept = {key: known.get(key, numbers) for key, numbers in map(digest, SPECS | BATCH_SPECS)}
     lines = [f" {json.dumps(key)}: {numbers}" for key, numbers in kept.items()]
     RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -210,9 +210,8 @@ def test_obgd_follows_its_equations(kind):
 
 
 def test_every_agent_has_a_box():
-    assert {name for _, name, _, _ in BOXES} | policy_gradient.BOXES.keys() == set(
-        catalogue()["agent"]
-    )
+    online = {name for name, agent in catalogue()["agent"].items() if not agent.learns_from_data}
+    assert {name for _, name, _, _ in BOXES} | policy_gradient.BOXES.keys() == online
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,7 @@ def test_any_override(key, text):
         assert ran
 
 
-@pytest.mark.parametrize("env", [name for name in PARTS["env"] if name not in ("mdp", "gymnasium")])
+@pytest.mark.parametrize("env", sorted(PARTS["env"].keys() - {"mdp", "gymnasium", "log"}))
 def test_every_combination_of_parts(env):
     ran = 0
     for features, agent in product(PARTS["features"], PARTS["agent"]):

@@ -1,0 +1,13 @@
+description: >
+  Fitted Q-iteration on the car on the hill (Ernst et al. 2005): trees that are grown anew in each
+  iteration, against frozen trees and nearest neighbours, which only average. It is small, to be
+  quick; the paper has 1,000 episodes, 50 trees and 50 iterations.
+env: car_on_hill
+data: {episodes: 300}
+features:
+  - {name: trees, trees: 5, frozen: [false, true]}
+  - {name: neighbors, k: 2}
+agent: {name: fqi, gamma: 0.95}
+iterations: 20
+record_every: 2
+runs: 5

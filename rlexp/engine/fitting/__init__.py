@@ -1,0 +1,1 @@
+"""Running batch agents: get the data, fit, and evaluate."""
