@@ -97,6 +97,8 @@ class Recorder(PerLane):
     def end_block(self) -> None:
         """Checking all weights is slow, so it is done at ticks that are the same in any batch."""
         self.log.flush()
+        if self.clipping:
+            self.clipping.flush()
         clock, approximators = self.clock, self.agent.approximators.values()
         if clock.tick < self.next_check or self.all_done:
             return

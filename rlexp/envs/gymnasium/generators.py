@@ -92,4 +92,4 @@ class Tripwire:
         self.pairs = [(generator.random, deepcopy(generator).random) for generator in generators]
 
     def tripped(self) -> bool:
-        return any(ours() != copy() for ours, copy in self.pairs)
+        return bool(self.pairs) and any(ours() != copy() for ours, copy in self.pairs)

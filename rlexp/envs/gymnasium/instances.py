@@ -40,8 +40,8 @@ class Instances:
             seed_all([*held_by(env, self.holders), *self.shared.generators()], f"begin {key}")
             return self.reset(env, seed=key >> 32)  # NumPy's RandomState takes only 32 bits
 
-    def reset(self, env: Env, **keywords: Any) -> Any:
+    def reset(self, env: Env, seed: int | None = None) -> Any:
         if self.reset_options is not None:
-            keywords["options"] = deepcopy(self.reset_options)
-        observation, _ = env.reset(**keywords)
+            return env.reset(seed=seed, options=deepcopy(self.reset_options))[0]
+        observation, _ = env.reset() if seed is None else env.reset(seed=seed)
         return observation

@@ -45,6 +45,8 @@ class Maker:
         self.time_limit: int | None = None if limit == -1 else limit
         self.is_wrapped = bool(registered or self.wrappers)
         self.code = [creator, *registered, *(wrapper for wrapper, _ in self.wrappers)]
+        homes = {getattr(code, "__module__", "").partition(".")[0] for code in self.code}
+        self.is_gymnasiums_own = homes == {"gymnasium"}  # and so known to share no state
 
     def make(self, time_limit: int | None) -> Env:
         """As `gymnasium.make` does, with the time limit inside the wrappers.

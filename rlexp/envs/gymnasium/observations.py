@@ -52,7 +52,8 @@ class Member:
             return rows
         if rows.dtype.kind == "f" and (rows % 1).any():
             raise ValueError("a discrete observation is not a whole number")
-        return rows.astype(np.intp) - self.starts if any(self.starts) else rows.astype(np.intp)
+        rows = rows.astype(np.intp, copy=False)
+        return np.subtract(rows, self.starts) if any(self.starts) else rows
 
     def flattened(self, seen: Sequence[Any]) -> Array:
         rows = self.rows(seen)
@@ -87,7 +88,7 @@ class Observations:
         """These observations as [N, L]. Raises `ValueError` if one does not fit its space."""
         if self.grid:
             coordinates = [row for member in self.members for row in member.rows(seen).T]
-            return np.ravel_multi_index(coordinates, self.grid)[None]
+            return np.asarray(np.ravel_multi_index(coordinates, self.grid))[None]
         parts = [member.flattened(seen) for member in self.members]
         points: Floats = (np.hstack(parts) if len(parts) > 1 else parts[0]).T.astype(float, "C")
         if math.isnan(np.vdot(points, points)):  # tiles would take it for some state, unnoticed

@@ -16,6 +16,8 @@ from rlexp.envs.gymnasium.observations import stacked
 from rlexp.envs.gymnasium.survey import Survey
 from rlexp.envs.simulator import MustRunAlone, Simulator
 
+NO_STEP = 0.0, False, False, None  # the rest of the result, in a lane that makes no step
+
 
 class GymnasiumSimulator(Simulator):
     """One plain environment for each lane: Gymnasium's vector API cannot hold or drop a lane.
@@ -37,7 +39,7 @@ class GymnasiumSimulator(Simulator):
             stack = on_failure.enter_context(instances.in_use())
             for lane in live:
                 env = self.envs[lane] = instances.make(stack, make_keys[lane], time_limit)
-                self.latest[lane] = _waiting(instances.begin(env, begin_keys[lane]))
+                self.latest[lane] = instances.begin(env, begin_keys[lane]), *NO_STEP
             self.latest[clock.done] = self.latest[live[:1]]
             self.observation = self._converted([seen for seen, *_ in self.latest])
             self.resources = on_failure.pop_all()
@@ -47,10 +49,10 @@ class GymnasiumSimulator(Simulator):
 
     def step(self, action: Array, idle: Ints) -> tuple[Floats, Bools, Ints]:
         still = self.clock.done.copy()
-        still[idle] = True
         chosen = self.survey.actions.each(action)
         with Contained():
             if len(idle):
+                still[idle] = True
                 self._begin_episodes(idle[~self.at_start[idle]])
             lanes = zip(
                 self.envs.tolist(), chosen, still.tolist(), self.latest.tolist(), strict=True
@@ -64,7 +66,7 @@ class GymnasiumSimulator(Simulator):
             self._read(infos, np.flatnonzero(~still).tolist())
         self.observation = self._converted(seen)
         rewards = stacked(reward).astype(float, copy=False)
-        if not np.isfinite(rewards).all():  # it would pass for the learner's divergence
+        if np.count_nonzero(np.isfinite(rewards)) < len(rewards):  # it would pass for divergence
             raise RunError(f"{self.survey.maker.id} gave a reward that is not a finite number")
         ends = _flags(terminated) & ~still if any(terminated) else np.zeros(len(still), bool)
         return (
@@ -99,9 +101,9 @@ class GymnasiumSimulator(Simulator):
         self.resources.close()
 
     def _begin_episodes(self, lanes: Ints) -> None:
-        for lane in lanes.tolist():
-            if not self.clock.done[lane]:
-                self.latest[lane] = _waiting(self.survey.instances.reset(self.envs[lane]))
+        reset, envs, latest = self.survey.instances.reset, self.envs, self.latest
+        for lane in lanes[~self.clock.done[lanes]].tolist():
+            latest[lane] = reset(envs[lane]), *NO_STEP
 
     def _read(self, infos: tuple[Any, ...], lanes: list[int]) -> None:
         try:
@@ -117,11 +119,6 @@ class GymnasiumSimulator(Simulator):
             raise RunError(
                 f"{self.survey.maker.id} gave an observation outside its space"
             ) from error
-
-
-def _waiting(observation: Any) -> tuple[Any, ...]:
-    """What stands for the result of a step in a lane that makes none."""
-    return observation, 0.0, False, False, {}
 
 
 def _flags(values: tuple[Any, ...]) -> Bools:

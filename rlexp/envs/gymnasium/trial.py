@@ -44,6 +44,12 @@ class Trial:
         before = shared.contents()
         self.first = self._play(STEPS, SECONDS)
         self.changed = [name for name, now in shared.contents().items() if now != before.get(name)]
+        self.repeatable = self.side_by_side = True
+        if not instances.maker.is_gymnasiums_own:
+            self._compare_plays()
+
+    def _compare_plays(self) -> None:
+        shared = self.instances.shared
         if self.changed:  # it may take a while to show whether they matter
             self.first = self._play(MORE_STEPS, SECONDS)
         self.repeatable = self._repeats()
