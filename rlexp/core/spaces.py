@@ -80,7 +80,12 @@ class Space:
 
     def observations(self, states: ArrayLike) -> tuple[Array, tuple[int, ...]]:
         """A user's array of states as observations [N, L], and the shape that it was in."""
-        given = np.asarray(states, float)
+        try:
+            given = np.asarray(states, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"states are numbers, or rows of numbers ({error})") from None
+        if np.isnan(given).any():  # tiles would take it for some state, unnoticed
+            raise InputError("a state is NaN")
         is_row = given.ndim > 1 or isinstance(states, tuple)  # a flat list holds states' numbers
         if len(self.grid) > 1 and is_row and given.shape[-1] == self.dimensions:
             if not ((given % 1 == 0) & (given >= 0) & (given < self.grid)).all():

@@ -32,7 +32,7 @@ PARTS: tuple[Kind, ...] = ("features", "agent")
 STATES_AT_ONCE = 10_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Policy:
     """A function from an environment's observation to its action, or from many to an array."""
 

@@ -19,7 +19,7 @@ from rlexp.results.stored import Stored
 
 PARTS = catalogue()
 SMALL = {"tiles": 3, "order": 2, "centers": 3, "groups": 3, "layers": [8], "trees": 3, "k": 3}
-SMALL |= {"size": 4, "active": 2, "warmup": 5, "alpha": 0.02}
+SMALL |= {"size": 4, "active": 2, "warmup": 5, "alpha": 0.02, "gamma": 0.9}
 SARSA = {"name": "sarsa", "alpha": 0.02, "epsilon": 1}
 PLUGINS = Path(__file__).parents[2] / "docs/plugins"
 OWN_ENV = """
@@ -91,7 +91,7 @@ def every_kind():
     for name in PARTS["features"]:
         features = part("features", name)
         features |= {"rows": np.eye(7).tolist()} if name == "matrix" else {}
-        agents = [sarsa | {"gamma": 0.9}, *(part("agent", other) for other in controls)]
+        agents = [sarsa, *(part("agent", other) for other in controls)]
         tasks = ["puddle_world", "baird", "boyan_chain"]
         yield name, [{"env": e, "features": features, "agent": a} for a in agents for e in tasks]
 
@@ -199,3 +199,10 @@ def test_the_command_takes_the_best_or_what_is_asked_and_replaces_only_policies(
     with pytest.raises(rlexp.InputError, match="is not a policy that can be loaded"):
         rlexp.load_policy(out)
     assert out.read_text() == "mine"
+
+
+@pytest.mark.parametrize("observation", [[np.nan, 0], "left", [1, 2, 3]])
+def test_what_is_not_an_observation_gets_no_action(tmp_path, observation):
+    file = learn(tmp_path, env="mountain_car", agent=SARSA).export(tmp_path / "policy.npz")
+    with pytest.raises(rlexp.InputError, match="state"):
+        rlexp.load_policy(file)(observation)
