@@ -119,7 +119,7 @@ def growing_norm(stored: Stored, record: Record) -> float | None:
 
 def _diverged(stored: Stored, summary: Summary) -> Finding | None:
     if summary.diverged and summary.runs < summary.record.runs:
-        said = "{} of its first {} runs to end diverged, so it has no score. `run` does the rest."
+        said = "{} of the {} runs that ended diverged, so it has no score. `run` does the rest."
         return said, summary.diverged, summary.runs
     if summary.diverged:
         return "{} of {} runs diverged, so it has no score.", summary.diverged, summary.runs
