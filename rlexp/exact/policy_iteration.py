@@ -12,7 +12,7 @@ from rlexp.envs.mdp import MDP
 from rlexp.exact.chains import Chain, Lookahead
 
 TIE = 1e-11
-WARM_UP_WORK = 4e8  # transitions that value iteration may read
+WARM_UP_WORK = 2e9  # transitions that value iteration may read
 MOST_EVALUATED = 2.5e6  # states, over all the policies of one search
 NEARLY_ONE = 1 - 1e-7
 
