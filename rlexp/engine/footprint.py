@@ -24,7 +24,16 @@ def run_bytes(config: Config) -> float:
     if config.data and issubclass(part, BatchAgent):
         own += part.data_memory(problem, _transitions(config.data, problem))
     visits = 2 * (problem.env.space.states or 1024) * config.visits
-    return 8 * (vectors + own + visits + STREAM_NUMBERS)
+    return 8 * (vectors + own + visits + _own_features(problem) + STREAM_NUMBERS)
+
+
+def _own_features(problem: Problem) -> float:
+    """A run that draws its features keeps them, and the matrix that gives their RMSPBE."""
+    features, states = problem.features, problem.env.space.states
+    if not features.per_run:
+        return 0
+    projection = min(states, features.size) * features.size * bool(problem.prediction)
+    return 3 * states * features.entries + projection
 
 
 def step_nanoseconds(config: Config) -> float:
