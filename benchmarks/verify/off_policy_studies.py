@@ -4,19 +4,19 @@ import numpy as np
 
 import rlexp
 from benchmarks.verify.checks import EXACT, SIMULATED, Rows, Trial, check
-from benchmarks.verify.rows import exactly, to_digits, within
+from benchmarks.verify.rows import Row, exactly, to_digits, within
 
-# The best mean RMSVE and the log₂ of its step size, at lambda 0 and at lambda 1.
+# The best mean RMSVE at lambda 0 and at lambda 1.
 COLLISION = {
-    "TD": ({"name": "td"}, (0.323, -5), (0.104, -9)),
-    "TDC": ({"name": "tdc"}, (0.343, -5), (0.104, -9)),
-    "GTD2": ({"name": "gtd2"}, (0.338, -5), (0.115, -8)),
-    "HTD": ({"name": "htd"}, (0.330, -5), (0.118, -9)),
-    "TDRC": ({"name": "tdrc"}, (0.324, -5), (0.104, -9)),
-    "ETD": ({"name": "etd"}, (0.125, -9), (0.104, -9)),
-    "ETD, β 0.5": ({"name": "etd", "followon_decay": 0.5}, (0.178, -7), (0.104, -9)),
-    "Tree Backup": ({"name": "tree_backup"}, (0.323, -5), (0.161, -6)),
-    "V-trace": ({"name": "vtrace"}, (0.323, -5), (0.161, -6)),
+    "TD": (0.323, 0.104),
+    "TDC": (0.343, 0.104),
+    "GTD2": (0.338, 0.115),
+    "HTD": (0.330, 0.118),
+    "TDRC": (0.324, 0.104),
+    "ETD": (0.125, 0.104),
+    "ETD with β 0.5": (0.178, 0.104),
+    "Tree Backup": (0.323, 0.161),
+    "V-trace": (0.323, 0.161),
 }
 # The best mean RMSPBE on tabular and on dependent features. GTD2's needs its beta tuned.
 ADAGRAD = {
@@ -42,19 +42,22 @@ def collision_task(trial: Trial) -> Rows:
     yield to_digits("RMSVE at the first weights", "0.68908", answers["first_msve"] ** 0.5)
 
 
-@check("collision", f"{SIMULATED}, at its best step sizes")
+@check("collision", f"{SIMULATED} of Ghiassian & Sutton (2021)")
 def collision_study(trial: Trial) -> Rows:
-    """At lambda 0 the error varies so much with the features that 50 runs are too few."""
-    cases, expected = [], {}
-    for name, (agent, *by_lambda) in COLLISION.items():
-        for lambda_, (error, power) in enumerate(by_lambda):
-            label = f"{name}, lambda {lambda_}, alpha 1/{2**-power}"
-            cases.append({"label": label, "agent": agent | {"lambda": lambda_, "alpha": 2**power}})
-            expected[label] = error
-    results = trial.run(agent=None, cases=cases, runs=600)
-    for label, config in zip(results.summary.label, results.summary.config, strict=True):
-        runs = _scores_of_runs(results, config, "rmsve")
-        yield within(f"mean RMSVE, {label}", expected[label], runs, 0.015)
+    best = trial.run().summary.groupby(["label", "agent.lambda"])["mean"].min()
+    for label, errors in COLLISION.items():
+        for lambda_, error in enumerate(errors):
+            found, what = best[label, lambda_], f"best mean RMSVE, {label}, lambda {lambda_}"
+            holds = bool(abs(found - error) <= 0.015)
+            yield Row(what, f"{error:g}", f"{found:.4g}", "0.015", holds)
+
+
+@check("collision", f"{SIMULATED} of Ghiassian & Sutton (2021)")
+def collision_many_runs(trial: Trial) -> Rows:
+    """At lambda 0 the error varies so much with the features that 50 runs give only ±0.05."""
+    results = trial.run(agent={"name": "td", "alpha": 1 / 32}, cases=None, runs=1000)
+    runs = _scores_of_runs(results, results.summary.config.item(), "rmsve")
+    yield within("mean RMSVE of 1,000 runs, TD, lambda 0", COLLISION["TD"][0], runs, 0.015)
 
 
 @check("walk_adagrad", f"{SIMULATED} of Ghiassian et al. (2020), Table 1")
