@@ -45,6 +45,7 @@ SECTIONS = {
         "walk_aggregation": "values",
         "walk_aggregation_n_step": "sensitivity",
         "walk_bases": "curves",
+        "walk_wavelets": "values",
         "walk_tilings": "curves",
         "walk_n_step": "sensitivity",
         "walk_lambda": "sensitivity",
@@ -90,6 +91,7 @@ SECTIONS = {
     "Other tasks": {
         "cliff": "curves policy",
         "cliff_softmax": "curves",
+        "random_actions": "weights",
         "cart_pole": "curves",
         "acrobot": "curves",
         "puddle_world": "surface",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from benchmarks.verify.checks import EXACT, Rows, Trial, check, score
-from benchmarks.verify.rows import below, exactly, same, to_digits
+from benchmarks.verify.checks import EXACT, Rows, Trial, check, score, where
+from benchmarks.verify.rows import above, below, exactly, same, to_digits, within
 from rlexp import Floats
 
 WORKED = "Stanford CS234, Lecture 5, its worked update"
@@ -85,3 +85,36 @@ def triad(trial: Trial) -> Rows:
         yield exactly(
             f"share of runs that diverge, {label}", int(label == "all three"), diverged / runs
         )
+
+
+@check("convergence_table", "Stanford CS234, Lecture 5, its table of control methods")
+def convergence(trial: Trial) -> Rows:
+    results = trial.run()
+    moments = range(500, 1000, 10)
+    for config, label, name, runs, diverged in results.summary[
+        ["config", "label", "agent.name", "runs", "diverged"]
+    ].to_numpy():
+        cell, diverges = f"{label} {name}", (label, name) == ("linear", "q_learning")
+        yield exactly(f"share of runs that diverge, {cell}", int(diverges), diverged / runs)
+        if diverges:
+            continue
+        actions = [[results.policy(1, config, run, at) for at in moments] for run in range(runs)]
+        flips = np.count_nonzero(np.diff(actions)) / runs
+        what = f"late changes of policy in a run, {cell}"
+        if label == "tabular":
+            yield exactly(what, 0, flips)
+        elif name == "q_learning":
+            yield above(f"share of late policies that are wrong, {cell}", 0.5, np.mean(actions))
+        else:
+            yield above(what, 1, flips)
+
+
+@check("random_actions", EXACT)
+def optimal_values_from_random_actions(trial: Trial) -> Rows:
+    results = trial.run()
+    optimal = trial.solve()[0]["optimal_action_values"]
+    random = trial.solve(agent={"name": "td", "alpha": 0.1, "gamma": 0.9})[0]["action_values"]
+    for name, values in {"q_learning": optimal, "sarsa": random}.items():
+        config = where(results.summary, name=name).config.item()
+        learned = [results.values(2, config, run)[1] for run in range(10)]
+        yield within(f"value of right in the middle, {name}", values[2][1], learned, 0.03)

@@ -94,3 +94,12 @@ def test_generated_parts_are_current_and_links_lead_somewhere(page):
 def test_the_gallery_has_every_bundled_spec():
     gallery = (ROOT / "docs" / "gallery.md").read_text("utf-8")
     assert set(re.findall(r"^### (\w+)$", gallery, re.MULTILINE)) == bundled_specs().keys()
+
+
+def test_the_teachers_commands_name_specs_and_keys_that_exist(small):
+    text = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+    commands = set(re.findall(r"`rlexp (?:run|solve) (\w+)([^`]*)`", text))
+    assert len(commands) > 40 and {name for name, _ in commands} <= bundled_specs().keys()
+    for name, options in commands:
+        if options and "differential_sarsa" not in options:  # that one shows a refusal
+            command(f"rlexp run {name}{options} --dry-run")
