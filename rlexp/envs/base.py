@@ -54,7 +54,6 @@ class Environment(Part):
     default_policies = ("uniform", "uniform")  # prediction's target and behaviour
 
     resumable = True  # whether its simulator's state can be saved in the middle of a run
-    counts_clipping = False  # whether runs count the observations that their features clip
     step_nanoseconds = 0.0  # roughly what one lane's step costs, beyond a native task's
     code: str | None = None  # identifies outside code that it runs
     # The context in which a user's code was set up, for any that must run later
