@@ -41,6 +41,11 @@ class Sweeper:
     ) -> list[Choice]:
         """Every combination, or none if a key has no usable value."""
         axes, swept = {}, set()
+        keys = keys | {  # a default that is a multiple, such as "alpha", counts as written
+            key: Node(param.default, where, bare=True)
+            for key, param in declared.items()
+            if key not in keys and isinstance(param.default, str) and is_numeric(param)
+        }
         for key, node in keys.items():
             memo = node, id(declared[key]), *variables.items()
             if memo not in self.read:
