@@ -101,6 +101,11 @@ class PolicyGradient(StepSized):
     def probabilities(self, observation: Array) -> Floats | None:
         return None if self.frame else Categorical(self.actor(observation)).pi
 
+    def spread(self, observation: Array) -> Floats | None:
+        """A Gaussian's σ [M, L]."""
+        distribution = self.distribution(self.actor(observation))
+        return distribution.sigma if isinstance(distribution, Gaussian) else None
+
     def greedy(self, observation: Array) -> Array:
         mode = self.distribution(self.actor(observation)).mode()
         return self.problem.env.action_space.clipped(mode) if self.frame else mode

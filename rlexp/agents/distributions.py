@@ -11,6 +11,7 @@ from rlexp.core.randomness import sample
 from rlexp.core.spaces import Space
 
 SPREAD_RANGE = 0.9  # a Gaussian's spread stays within this share of the first, on either side
+FEW = 4  # actions, for which a loop draws one sooner than cumulative sums do
 
 
 class Distribution:
@@ -44,14 +45,22 @@ class Categorical(Distribution):
         self.pi /= np.add.reduce(self.pi)
 
     def sample(self, u: Floats) -> Ints:
-        return sample(self.pi, u[0])
+        if not 1 < len(self.pi) <= FEW:
+            return sample(self.pi, u[0])
+        below = self.pi[0]
+        action: Ints = (below <= u[0]).astype(np.intp)
+        for i in range(1, len(self.pi) - 1):
+            below = below + self.pi[i]
+            action += (below <= u[0]).astype(np.intp)
+        return action
 
     def mode(self) -> Ints:
         best: Ints = self.h.argmax(0)
         return best
 
     def log_slope(self, action: Array) -> Floats:
-        slope: Floats = (action == _actions(len(self.pi))) - self.pi
+        slope = _identity(len(self.pi)).take(action, 1)
+        slope -= self.pi
         return slope
 
     def entropy_slope(self) -> Floats:
@@ -110,5 +119,5 @@ class Gaussian(Distribution):
 
 
 @cache
-def _actions(count: int) -> Ints:
-    return np.arange(count)[:, None]
+def _identity(size: int) -> Floats:
+    return np.eye(size)

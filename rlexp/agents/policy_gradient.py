@@ -35,7 +35,8 @@ class Reinforce(DiscountedPolicyGradient):
     def setup(self) -> None:
         env, time_limit = self.problem.env, self.problem.time_limit
         self.episodes = Episodes(env.space, env.action_space.dimensions, self.discount, time_limit)
-        self.actions = slice(self.episodes.dimensions, RETURN)  # in a step's record
+        first = self.episodes.dimensions  # of the action's numbers in a step's record
+        self.actions = first if env.action_space.grid else slice(first, RETURN)
         self.decay = self.discount if self.discount_updates else np.ones(len(self.clock))
 
     def act(self, observation: Array) -> Array:
@@ -48,11 +49,8 @@ class Reinforce(DiscountedPolicyGradient):
         episodes.append(record, transition.idle, self.alpha_now())
 
         # Only the lanes that go over their episode have step sizes above 0.
-        A, delta, weight = (
-            episodes.past[self.actions],
-            episodes.past[RETURN],
-            self.decay**episodes.t,
-        )
+        A = episodes.past[self.actions].astype(transition.action.dtype)
+        delta, weight = episodes.past[RETURN], self.decay**episodes.t
         if self.critic_alpha is not None:
             value, gradient = self.value()
             delta = delta - value
@@ -84,6 +82,7 @@ class Bootstrapping(PolicyGradient):
     def setup(self) -> None:
         self.observation = self.problem.env.space.placeholder(len(self.clock))
         self.one, self.I = np.ones(len(self.clock)), np.ones(len(self.clock))
+        self.weighted = False  # whether I ever falls below 1
         self.trace_decay = self.discount * self.lambda_
         if self.lambda_.any():
             self.z_w, self.z_theta = self.trace_of(self.critic), self.trace_of(self.actor)
@@ -118,11 +117,15 @@ class Bootstrapping(PolicyGradient):
         value, gradient = self.value()
         delta = self.error(step, value)
         z_w: Direction = gradient
-        z_theta: Direction = self.I * self.log_gradient(step.action)
+        z_theta = self.log_gradient(step.action)
+        if self.weighted:
+            z_theta = self.I * z_theta
         if self.eligibility_traces:
             z_w, z_theta = self.traced(self.z_w, z_w), self.traced(self.z_theta, z_theta)
         self.critic_optimizer.apply(step.unless_idle(self.critic_alpha), delta * z_w)
         self.improve(step.alpha, delta * z_theta, self.I)
+        if self.weighted:
+            self.I *= self.discount
 
     def traced(self, z: Trace, gradient: Direction) -> Trace:
         """z ← γ λ z + gradient"""
@@ -152,13 +155,12 @@ class ActorCritic(Bootstrapping, DiscountedPolicyGradient):
     I ← γ I      from 1 in each episode
     """
 
+    def setup(self) -> None:
+        super().setup()
+        self.weighted = bool(self.discount_updates and (self.discount < 1).any())
+
     def error(self, step: Step, value: Floats) -> Floats:
         return step.target - value
-
-    def update(self, step: Step) -> None:
-        super().update(step)
-        if self.discount_updates:
-            self.I *= self.discount
 
     def restart(self, lanes: Ints) -> None:
         self.I[lanes] = 1.0
