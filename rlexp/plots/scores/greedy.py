@@ -16,6 +16,7 @@ from rlexp.plots.style import Sheet, add_note, new_figure, room
 from rlexp.plots.text import sentences
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
+from rlexp.solutions.policies import learns_a_policy
 
 MOST_TICKS = 7
 
@@ -26,8 +27,16 @@ def greedy(stored: Stored, options: Options) -> Iterator[Plot]:
         if group.summaries:
             shown, choice = group.at_most(shared.MOST_LINES)
             note = sentences(bands.describe(shown, options.band), choice, group.unfinished())
-            caption = f"The greedy policy, played without learning ({group.title}). {note}"
+            caption = (
+                f"The {_played(group)} policy, played without learning ({group.title}). {note}"
+            )
             yield Plot(group.name("greedy"), caption, partial(_draw, group, shown, options, note))
+
+
+def _played(group: Group) -> str:
+    """A policy-gradient agent plays its own policy, which is not greedy."""
+    own = any(learns_a_policy(summary.record) for summary in group.summaries)
+    return "learned" if own else "greedy"
 
 
 def _moments(record: Record) -> list[Count]:
@@ -36,7 +45,7 @@ def _moments(record: Record) -> list[Count]:
 
 def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Sheet:
     """Snapshots may be in either unit, and are often decades apart, so they are spaced evenly."""
-    figure, (axes,) = new_figure(title=f"The greedy policy: {group.title}")
+    figure, (axes,) = new_figure(title=f"The {_played(group)} policy: {group.title}")
     moments = sorted(
         {moment for summary in shown for moment in _moments(summary.record)},
         key=lambda moment: (moment == group.first.budget, moment.unit != "steps", moment.number),
@@ -58,7 +67,7 @@ def _draw(group: Group, shown: list[Summary], options: Options, note: str) -> Sh
     )
     axes.set_xticks(ticks, [f"{moments[at].number:,}\n{moments[at].unit}" for at in ticks])
     axes.set(xlim=(-0.5, len(moments) - 0.5), xlabel="After learning for")
-    axes.set_ylabel(group.axis_label("greedy"))
+    axes.set_ylabel(group.axis_label(_played(group)))
     axes.grid(axis="y")
     shared.add_legend(figure, keys)
     gaps = "A point is left out where a run has no score." * bool(np.isnan(means).any())

@@ -13,6 +13,7 @@ from rlexp.core.errors import InputError
 from rlexp.envs.continuing import PAYMENTS, AccessControl
 from rlexp.plots.options import Options, Plot
 from rlexp.plots.style import COLOURS, Sheet, new_figure, panel_grid
+from rlexp.plots.values.actor_critic import on_a_line, on_a_plane
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import (
     TIED,
@@ -152,5 +153,5 @@ queue = Gallery(
 
 
 def policy(stored: Stored, options: Options) -> Iterator[Plot]:
-    for gallery in (maps, queue, preferences):
+    for gallery in (maps, queue, preferences, on_a_plane, on_a_line):
         yield from gallery(stored, options)
