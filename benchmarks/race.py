@@ -68,12 +68,22 @@ FOURIER = {
 }
 TILE_PEERS = on_gymnax("tiles") | {"Tuned JAX": ["jax_tuned.py"], "C": ["compiled_loop.c"]}
 TEXTBOOK = [0.1 / 8, 0.2 / 8, 0.5 / 8]
+ACTOR_CRITIC = TILES | {"agent": {"name": "actor_critic", "critic_alpha": "8*alpha"}}
+PENDULUM = {
+    "env": "pendulum",
+    "features": {"name": "tiles", "tilings": 32},
+    "agent": ACTOR_CRITIC["agent"] | {"name": "differential_actor_critic", "beta": 2**-6},
+}
+CAR_PEERS = {"gymnax": ["gymnax_actor_critic.py", "car"]}
+PENDULUM_PEERS = {"Tuned JAX": ["gymnax_actor_critic.py", "pendulum"]}  # not a task of gymnax's
 JOBS = {
     "small": Job(TILES, [0.5 / 8], 10, TILE_PEERS, episodes=100),
     "textbook": Job(TILES, TEXTBOOK, 100, TILE_PEERS, episodes=500),
     "wide": Job(TILES, [i / 80 for i in range(1, 17)], 128, TILE_PEERS, steps=30_000),
     "traces": Job(TRACES, TEXTBOOK, 100, on_gymnax("traces"), episodes=200),
     "fourier": Job(FOURIER, [0.0005, 0.001, 0.002], 100, on_gymnax("fourier"), steps=30_000),
+    "actor_critic": Job(ACTOR_CRITIC, [0.004, 0.008, 0.016], 100, CAR_PEERS, episodes=200),
+    "pendulum": Job(PENDULUM, [0.25 / 32], 50, PENDULUM_PEERS, steps=20_000),
     "dqn_small": dqn([1e-3, 3e-4], 20_000, [32, 32], [32, 1, 10_000, 1000, 100]),
     "dqn_large": dqn([2.5e-4], 50_000, [120, 84], [128, 10, 10_000, 10_000, 500]),
 }

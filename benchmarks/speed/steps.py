@@ -14,6 +14,7 @@ SIZES = {1: 5000, 30: 5000, 300: 4000, 3000: 2000}  # runs, and the steps of eac
 ROWS = {"record_every": 100}  # as in a run of 100,000 steps
 SARSA = {"name": "sarsa", "alpha": "0.5/8", "epsilon": 0}
 CAR = {"env": "mountain_car", "features": "tiles", "agent": SARSA}
+ACTOR_CRITIC = {"name": "actor_critic", "alpha": "0.05/8", "critic_alpha": "0.1/8"}
 WALK = {"env": "random_walk", "features": "tabular"}
 CART_POLE_BOUNDS = [[-2.4, 2.4], [-3, 3], [-0.21, 0.21], [-3.5, 3.5]]
 
@@ -49,6 +50,8 @@ def ratios():
             car(name="mc_control", alpha="0.01/8") | {"max_episode_steps": 1000},
             3.5,
         ),
+        "Softmax actor-critic": (CAR | {"agent": ACTOR_CRITIC}, 2.5),
+        "The same with traces, lambda 0.9": (CAR | {"agent": ACTOR_CRITIC | {"lambda": 0.9}}, 5),
         "Tabular TD(0), random walk": (walk | {"agent": {"name": "td", "alpha": 0.1}}, 1),
         "Tabular Monte Carlo, random walk": (walk | {"agent": {"name": "mc", "alpha": 0.01}}, 3),
     }
