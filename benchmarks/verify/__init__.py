@@ -11,6 +11,7 @@ from benchmarks.verify import (
     networks,
     off_policy,
     off_policy_studies,
+    policy_gradients,
     random_walks,
     tasks,
 )
@@ -24,6 +25,7 @@ CHECKS = [
         off_policy,
         off_policy_studies,
         networks,
+        policy_gradients,
         average_reward,
         tasks,
     )
