@@ -112,7 +112,7 @@ class LeastSquares(Regressor):
         parts = [[x.T @ (M[a, b] @ other) for b, other in spans] for a, x in spans]
         if self.features.by_action:
             return sum(map(sum, parts))
-        return sparse.block_array(parts) if self.features.binary else np.block(parts)
+        return sparse.block_array(parts) if sparse.issparse(parts[0][0]) else np.block(parts)
 
     def solver(self, M: Any) -> Callable[[Floats], Floats]:
         """Gives w with ΦᵀMΦ w = b. Weights that the data leaves open stay at 0."""

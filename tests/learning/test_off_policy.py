@@ -43,6 +43,16 @@ def test_a_run_learns_and_is_scored_as_with_its_features_written_out(agent):
             np.testing.assert_allclose(run.columns[name], column, atol=1e-7)
 
 
+@pytest.mark.parametrize("agent", ["lstd", "fqi"])
+def test_a_batch_learner_fits_its_runs_own_features(agent, tmp_path):
+    spec = {"env": "collision", "agent": agent, "data": {"episodes": 30}, "runs": 2}
+    spec |= {"iterations": 3} if agent == "fqi" else {}
+    written = spec | {"features": matrix(rows_of(configure(**COLLISION), 1))}
+    own = rlexp.run(spec, out=tmp_path / "drawn", workers=1)
+    same = rlexp.run(written, out=tmp_path / "written", workers=1)
+    np.testing.assert_allclose(own.values(range(8), run=1), same.values(range(8), run=1), atol=1e-5)
+
+
 def test_values_answers_and_levels_are_those_of_each_runs_features(tmp_path):
     spec = COLLISION | {"runs": 3}
     results, (answers,) = rlexp.run(spec, out=tmp_path, workers=1), rlexp.solve(spec)
