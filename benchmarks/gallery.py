@@ -88,6 +88,15 @@ SECTIONS = {
         "walk_network": "curves",
         "lunar_lander": "curves",
     },
+    "Policy gradients": {
+        "corridor_reinforce": "curves",
+        "corridor_baseline": "curves",
+        "pendulum": "curves policy",
+        "mc_actor_critic": "curves",
+        "mc_gaussian": "curves policy",
+        "gaussian_pendulum": "curves",
+        "cart_pole_actor_critic": "curves",
+    },
     "Other tasks": {
         "cliff": "curves policy",
         "cliff_softmax": "curves",
@@ -103,6 +112,8 @@ SECTIONS = {
 }
 # Episodes in the moving average, where the noise of single ones would hide the curves.
 SMOOTH = {
+    "corridor_reinforce": 10,
+    "corridor_baseline": 10,
     "cliff": 10,
     "cliff_softmax": 10,
     "convergence_table": 50,

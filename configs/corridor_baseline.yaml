@@ -8,6 +8,6 @@ agent:
 cases:
   - {label: without a baseline, agent: {alpha: 2^-13}}
   - {label: with a baseline, agent: {alpha: 2^-9, critic_alpha: 2^-6}}
-max_episode_steps: 500
+max_episode_steps: 300
 runs: 100
 episodes: 1000

@@ -6,6 +6,6 @@ agent:
   name: reinforce
   alpha: [2^-12, 2^-13, 2^-14]
   init_weights: [1.472, -1.472]  # goes right with probability 0.05
-max_episode_steps: 500  # an unlucky update can leave a policy that all but never goes right
+max_episode_steps: 300  # the update from a longer episode can overshoot to always going right
 runs: 100
 episodes: 1000

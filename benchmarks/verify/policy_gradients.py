@@ -26,12 +26,12 @@ def corridor_optimum(trial: Trial) -> Rows:
 
 
 def _corridor(trial: Trial, name: str, agent: dict, simulated: list[float]) -> Rows:
-    """As in the simulation, runs that collapse into never going right are left out.
+    """As in the simulation, runs that collapse into always going right are left out.
 
-    Its time limit was 1,000 steps and the spec's is 500, which very few other episodes reach.
+    Its time limit was 1,000 steps and this one is 500, which halves the time that those runs take.
     """
     first = {"name": "reinforce", "init_weights": [1.472, -1.472]}
-    results = trial.run(agent=first | agent, cases=None, runs=400)
+    results = trial.run(agent=first | agent, cases=None, runs=400, max_episode_steps=500)
     curves = results.curves
     truncated = (curves.end == "truncated").groupby(curves.run).transform("sum")
     by_episode = curves[truncated <= STUCK].groupby("episode")["return"].mean()
