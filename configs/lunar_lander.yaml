@@ -3,7 +3,8 @@ description: >-
   Learning Specialization, and it needs Gymnasium's `box2d` extra. Look for the return
   passing 100 within 300 episodes.
 env: LunarLander-v3
-features: {name: mlp, layers: [256], precision: float32}
+# The course feeds observations in as they are, to weights of about this size.
+features: {name: mlp, layers: [256], precision: float32, scale_inputs: false, init_scale: 0.1}
 optimizer: adam
 agent:
   name: expected_sarsa
@@ -14,5 +15,5 @@ agent:
   warmup: 8
   updates: 4
   target_every: 1
-runs: 6
+runs: 5
 episodes: 300

@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import median
 
 import rlexp
-from benchmarks.race import PEERS, spec_of
+from benchmarks.race import JOBS, PEERS
 from benchmarks.timing import RLEXP, process, rlexp_run, seconds, table
 
-TEXTBOOK = spec_of("textbook")
+TEXTBOOK = JOBS["textbook"].rlexp_spec()
 
 
 def typical(measure, repeat=5):
@@ -19,7 +19,7 @@ def typical(measure, repeat=5):
 def single_run():
     steps = 100_000
     plain = typical(lambda: process(sys.executable, PEERS / "plain_loop.py", steps), 3)
-    spec = spec_of("small") | {"steps": steps}
+    spec = JOBS["small"].rlexp_spec() | {"steps": steps}
     del spec["episodes"]
 
     def row(runs):
@@ -87,7 +87,7 @@ def with_agent(spec, **keys):
 
 
 def workers():
-    wide = spec_of("wide")
+    wide = JOBS["wide"].rlexp_spec()
     _timed("Workers, on `wide`", {"Two": (wide, "--workers", 2), "One": (wide, "--workers", 1)})
 
 

@@ -183,20 +183,25 @@ class Bounded(Features):
         self._box = _checked_bounds(given, space, self.needs_bounds)
         self.clips = self.needs_bounds or given is not None or not space.declared
         self._may_stray = self.clips and (given is not None or not space.walled)
-        self._repeated: tuple[Floats, ...] = (np.empty(0),) * 4
+        self._repeated: dict[int, tuple[Floats, ...]] = {}
         super().__init__(space, **settings)
 
     @cached_property
     def box(self) -> Floats:
         return self._box
 
+    def _repeat(self, lanes: int) -> tuple[Floats, ...]:
+        """The bounds for each lane, since broadcasting would cost more than the arithmetic."""
+        if len(self._repeated) > 3:  # acting and minibatches alternate between a few sizes
+            self._repeated.clear()
+        ends = np.hstack([self._box, _finite(self._box)]).T
+        low, high, origin, end = ends[..., None].repeat(lanes, 2)
+        return self._repeated.setdefault(lanes, (low, high, origin, (end - origin) / self.extent))
+
     def unit(self, points: Floats) -> Floats:
         """Each dimension scaled to [0, `extent`]. If it `clips`, other points land on the edge."""
-        if self._repeated[0].shape != points.shape:  # broadcasting costs more than the arithmetic
-            ends = np.hstack([self._box, _finite(self._box)]).T
-            low, high, origin, end = ends[..., None].repeat(points.shape[1], 2)
-            self._repeated = low, high, origin, (end - origin) / self.extent
-        low, high, origin, span = self._repeated
+        lanes = points.shape[1]
+        low, high, origin, span = self._repeated.get(lanes) or self._repeat(lanes)
         if self._may_stray:
             points = np.minimum(np.maximum(points, low), high)
         u: Floats = points - origin

@@ -26,6 +26,9 @@ class MLP(Bounded):
         "float64", "Of the weights; float32 is about twice as fast", "0.2.0"
     )
     init_scale: float = param(1.0, "Multiplies the hidden layers' first weights", "0.2.0", gt=0)
+    scale_inputs: bool = param(
+        True, "If false, observations go in as they are, as in most libraries", "0.2.0"
+    )
 
     approximator = Network
     linear = False
@@ -34,6 +37,9 @@ class MLP(Bounded):
     def setup(self) -> None:
         if min(self.layers) < 1:
             raise InputError("every layer needs at least one unit", "layers")
+        if not self.scale_inputs and self.bounds:
+            raise InputError("has no use unless the inputs are scaled", "bounds")
+        self.clips &= self.scale_inputs
         self.size = self.space.states or self.space.dimensions
 
     def resolved(self) -> Settings:
@@ -57,4 +63,5 @@ class MLP(Bounded):
         if self.space.grid:
             one_hot = self.space.state_at(points)[:, None] == np.arange(self.size)
             return np.asarray(one_hot, self.precision)
-        return np.ascontiguousarray(2 * self.unit(points).T - 1, self.precision)
+        inputs = 2 * self.unit(points).T - 1 if self.scale_inputs else points.T
+        return np.array(inputs, self.precision, order="C")
