@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import chain
-from operator import getitem
 from typing import Any, Self
 
 import numpy as np
@@ -37,17 +36,17 @@ class Member:
     starts: tuple[int, ...] = ()
     odd_space: Any = None  # such as Text, which only Gymnasium can flatten
 
-    def within(self, observation: Any) -> Any:
-        value = reduce(getitem, self.path, observation)
+    def within(self, seen: Sequence[Any]) -> Sequence[Any]:
+        """This part of each observation."""
+        for key in self.path:
+            seen = [observation[key] for observation in seen]
         if self.odd_space is None:
-            return value
-        return spaces.flatten(self.odd_space, value)
+            return seen
+        return [spaces.flatten(self.odd_space, value) for value in seen]
 
     def rows(self, seen: Sequence[Any]) -> Array:
         """Its entries [L, n] in these observations, with discrete ones counted from 0."""
-        if self.path or self.odd_space is not None:
-            seen = [self.within(observation) for observation in seen]
-        rows = stacked(seen, math.prod(self.shape))
+        rows = stacked(self.within(seen), math.prod(self.shape))
         if not self.sizes:
             return rows
         if rows.dtype.kind == "f" and (rows % 1).any():
@@ -111,7 +110,9 @@ class Observations:
     def _is_one(self, value: Any) -> bool:
         keys = {member.path[0] for member in self.members if member.path}
         try:
-            fits = all(np.shape(member.within(value)) == member.shape for member in self.members)
+            fits = all(
+                np.shape(member.within([value])[0]) == member.shape for member in self.members
+            )
             return fits and not (0 in keys and len(value) != len(keys))
         except (LookupError, TypeError, ValueError):
             return False
