@@ -14,7 +14,6 @@ from rlexp.approximators.directions import Direction
 from rlexp.approximators.traces import Trace
 from rlexp.core.arrays import Array, Floats, Ints, overridden
 from rlexp.core.parts import Settings, param, register
-from rlexp.envs.base import Environment
 
 
 @register("reinforce")
@@ -74,7 +73,7 @@ class Reinforce(DiscountedPolicyGradient):
 class Bootstrapping(PolicyGradient):
     """An actor and a critic that both learn from the TD error, at every step."""
 
-    critic_alpha: Floats | None = param(None, "The critic's step size; default: alpha", gt=0)
+    critic_alpha: Floats = param("alpha", "The critic's step size", gt=0)
     lambda_: Floats = LAMBDA
 
     lanes_last = ("observation",)
@@ -113,7 +112,6 @@ class Bootstrapping(PolicyGradient):
         self.observation, self.x = transition.next_observation, x_next
 
     def update(self, step: Step) -> None:
-        assert self.critic_alpha is not None  # `defaults` fills it in
         value, gradient = self.value()
         delta = self.error(step, value)
         z_w: Direction = gradient
@@ -136,11 +134,6 @@ class Bootstrapping(PolicyGradient):
     def error(self, step: Step, value: Floats) -> Floats:
         """δ"""
         raise NotImplementedError
-
-    @classmethod
-    def defaults(cls, settings: Settings, env: Environment) -> Settings:
-        critic_alpha = settings["critic_alpha"] or settings["alpha"]
-        return super().defaults(settings, env) | {"critic_alpha": critic_alpha}
 
 
 @register("actor_critic")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rlexp import InputError
+from rlexp.results.records import Record
 from rlexp.spec.bundled import bundled_specs
 from rlexp.spec.load import load_spec
 from rlexp.spec.overrides import parse_assignment
@@ -83,6 +84,12 @@ def test_a_setting_may_be_a_multiple_of_another(beta, factors):
     found = configs(f"agent.beta={beta}", env="random_walk", agent=agent)
     pairs = [(config.agent["alpha"], config.agent["beta"]) for config in found]
     assert pairs == [(alpha, alpha * factor) for alpha in (0.01, 0.03) for factor in factors]
+
+
+@pytest.mark.parametrize("name", ["actor_critic", "greedy_gq"])
+def test_a_default_that_follows_alpha_does_not_split_a_sweep(name):
+    spec = load_spec(BASE | {"agent": {"name": name, "alpha": [0.1, 0.2]}})
+    assert len({Record.of(entry).apart_from("agent.alpha") for entry in spec.entries}) == 1
 
 
 def test_a_varied_entry_is_the_one_that_the_spec_would_give():
