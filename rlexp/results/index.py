@@ -85,7 +85,7 @@ def _mended(path: Path, stored: Any) -> dict[str, Any]:
         range(record.runs), record.question, record.budget, record.flat["seed"]
         if Path(record.config).name != record.config or record.config == "..":
             raise ValueError(f"{record.config} is not a folder's name")
-    except (*DAMAGE, AttributeError) as error:
+    except (*DAMAGE, AttributeError, StopIteration) as error:
         raise Unreadable(f"{path / INDEX} is damaged ({type(error).__name__}: {error})") from None
     return record.as_json()
 
