@@ -22,7 +22,7 @@ def run_bytes(config: Config) -> float:
     part = build.agent_class(config)
     own = part.memory(config.agent, problem)
     if config.data and issubclass(part, BatchAgent):
-        own += part.data_memory(problem, _transitions(config.data, problem))
+        own += part.data_memory(problem, transition_count(config.data, problem))
     visits = 2 * (problem.env.space.states or 1024) * config.visits
     return 8 * (vectors + own + visits + _own_features(problem) + STREAM_NUMBERS)
 
@@ -45,7 +45,7 @@ def step_nanoseconds(config: Config) -> float:
     return learning + moments + problem.env.step_nanoseconds
 
 
-def _transitions(data: Settings, problem: Problem) -> int:
+def transition_count(data: Settings, problem: Problem) -> int:
     if data["file"]:
         return len(logged_transitions(data, problem.env))
     length = min(problem.time_limit or EPISODE_STEPS, EPISODE_STEPS)

@@ -14,6 +14,8 @@ from rlexp.spec.load import load_spec
         {"env": "baird", "agent": {"name": "tdc", "alpha": 0.001}, "steps": 500},
         {"env": "mountain_car", "agent": {"name": "sarsa", "alpha": 0.1}, "episodes": 2}
         | {"max_episode_steps": 20, "snapshots": [1]},
+        {"env": "puddle_world", "agent": "fqi", "data": {"steps": 600}, "iterations": 1}
+        | {"features": "neighbors", "max_episode_steps": 5},
     ],
 )
 def test_the_estimate_is_within_a_third_of_the_blocks_taken(tmp_path, spec):
