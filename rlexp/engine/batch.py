@@ -1,6 +1,7 @@
 """A batch of runs, from its first tick, or a saved one, to its last."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from time import perf_counter
 
@@ -84,6 +85,7 @@ class Batch:
         if len(live) < len(done):
             keep_lanes(self.loop, live, of=len(done))
         self.wasted = 0
+        vars(self).pop("_bytes", None)
 
     def save(self) -> Saved | None:
         if self.loop.recorder.all_done or not self.loop.agent.problem.env.resumable:
@@ -105,5 +107,8 @@ class Batch:
 
     def _retiring_cost(self) -> float:
         """In steps of a lane. Retiring once as many are wasted costs at most twice the optimum."""
-        size = sum(array.nbytes for array in save_lanes(self.loop).values())
-        return size * (1 - float(self.loop.clock.done.mean())) / BYTES_PER_TICK
+        return self._bytes * (1 - float(self.loop.clock.done.mean())) / BYTES_PER_TICK
+
+    @cached_property
+    def _bytes(self) -> int:
+        return sum(array.nbytes for array in save_lanes(self.loop).values())
