@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test verify gallery bench race search reference
+.PHONY: demo test verify gallery bench race race-batch search reference
 
 demo: $(VENV)/.installed
 	$(BIN)/rlexp run configs/mc_sarsa.yaml --plot
@@ -36,6 +36,10 @@ bench: $(VENV)/.installed
 race: $(VENV)/.installed .venv-jax/.installed $(if $(SB3),.venv-sb3/.installed)
 	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(if $(SB3),--sb3 .venv-sb3/bin/python) $(JOBS)
 
+# Batch learning beside MushroomRL, and on large logs. JOBS picks some.
+race-batch: $(VENV)/.installed .venv-mushroom/.installed
+	$(BIN)/python -m benchmarks.batch --peer .venv-mushroom/bin/python $(JOBS)
+
 # `rlexp tune` beside a dense grid.
 search: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.search
@@ -64,4 +68,9 @@ $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip3
 .venv-sb3/.installed:
 	$(PYTHON) -m venv .venv-sb3
 	.venv-sb3/bin/python -m pip install --quiet stable-baselines3
+	@touch $@
+
+.venv-mushroom/.installed:
+	$(PYTHON) -m venv .venv-mushroom
+	.venv-mushroom/bin/python -m pip install --quiet torch==2.13.0 mushroom-rl==1.10.2
 	@touch $@

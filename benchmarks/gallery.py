@@ -71,6 +71,13 @@ SECTIONS = {
         "collision": "sensitivity",
         "walk_adagrad": "sensitivity",
     },
+    "Batch learning": {
+        "car_trees": "curves",
+        "car_averagers": "curves",
+        "chain_lspi": "curves",
+        "sbeed_divergence": "curves",
+        "sbeed_network": "curves",
+    },
     "Average reward": {
         "two_loops": "curves",
         "two_loops_values": "values",

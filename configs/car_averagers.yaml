@@ -3,13 +3,14 @@ description: >
   polynomials can overshoot its targets, and diverges. Neighbours and frozen trees only take means
   of them, so each change is at most gamma times the last (Gordon 1995).
 env: car_on_hill
+max_episode_steps: 100
 data: {episodes: 200}
 features:
-  - {name: polynomial, order: 5}
+  - {name: polynomial, order: 4}
   - {name: neighbors, k: 5}
-  - {name: trees, trees: 10, min_leaf: 3, frozen: true}
+  - {name: trees, trees: 10, frozen: true}
 agent: {name: fqi, gamma: 0.95}
-iterations: 20
+iterations: 15
 evaluate: 5
 metric: change
-runs: 5
+runs: 3

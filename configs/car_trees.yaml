@@ -3,10 +3,11 @@ description: >
   iteration, against frozen trees and nearest neighbours, which only average. It is small, to be
   quick; the paper has 1,000 episodes, 50 trees and 50 iterations.
 env: car_on_hill
+max_episode_steps: 100
 data: {episodes: 300}
 features:
   - {name: trees, trees: 5, frozen: [false, true]}
-  - {name: neighbors, k: 2}
+  - {name: neighbors, k: 2, bounds: [[-3, 3], [-3, 3]]}  # equal ranges leave the state unscaled
 agent: {name: fqi, gamma: 0.95}
 iterations: 20
 record_every: 2

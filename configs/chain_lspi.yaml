@@ -1,6 +1,6 @@
 description: >
   LSPI on the chain of 20 states, from one random walk of 5,000 steps (Lagoudakis & Parr 2003). It
-  finds the optimal policy, worth 5.42, in fewer iterations than fitted Q-iteration on the same data.
+  finds the optimal policy, worth 5.42, in about four iterations, and so does fitted Q-iteration.
 env: {name: chain_walk, states: 20}
 data: {steps: 5000}
 features: {name: polynomial, order: 4}

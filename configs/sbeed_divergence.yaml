@@ -20,6 +20,6 @@ agent:
   alpha: 0.05
   temperature: 0.01
   updates: 50
-iterations: 40
+iterations: 25
 metric: rms
-runs: 5
+runs: 10

@@ -7,6 +7,7 @@ for check in checks_of("mc_sarsa"):
 
 from benchmarks.verify import (
     average_reward,
+    batch,
     mountain_car,
     networks,
     off_policy,
@@ -26,6 +27,7 @@ CHECKS = [
         off_policy_studies,
         networks,
         policy_gradients,
+        batch,
         average_reward,
         tasks,
     )

@@ -159,4 +159,5 @@ def task_title(group: list[Record], varying: list[str]) -> str:
         and len({other.cell(key) for other in group}) == 1
     ]
     task = f"{record.title(['env.name', *shared])}, {record.budget.number:,} {record.budget.unit}"
-    return f"{task}: {record.metric} ({'higher' if record.maximize else 'lower'} is better)"
+    better = f"{'higher' if record.maximize else 'lower'} is better"
+    return f"{task}: {record.metric} ({better if record.ranks else 'not ranked'})"

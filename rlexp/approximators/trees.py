@@ -36,7 +36,9 @@ class Forest(Regressor):
         self.keeps_structure, self.forests = self.features.frozen, 0
         self.points = self._points(data.states.observation)
         if self.features.frozen:  # cuts that are fitted to noise depend on the states alone
-            self._grow(uniform(keys_for(key, "noise"), np.arange(len(data))), cuts_tried=1)
+            noise = uniform(keys_for(key, "noise"), np.arange(len(data)))
+            # A node whose every cut would leave too few samples stays whole, however large.
+            self._grow(noise, cuts_tried=1 if self.features.min_leaf == 1 else None)
             self.members = self.x[data.states.here, data.action].ravel()
             self.sizes = np.maximum(np.bincount(self.members), 1)
 

@@ -43,6 +43,7 @@ def small(monkeypatch, tmp_path):
     monkeypatch.setattr("rlexp.experiment.runner.usable_cores", lambda: 1)
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "docs" / "plugins", "docs/plugins")
+    shutil.copytree(ROOT / "docs" / "how-to", "docs/how-to")
     shutil.copytree(ROOT / "configs", "configs")
 
 

@@ -103,7 +103,7 @@ def _lines(left: Axes, right: Axes, learned: Learned, agent: Agent) -> None:
 
 
 def _has_an_actor(learned: Learned) -> bool:
-    if learned.record.predicts or learned.acts_on_values or not is_bounded(learned):
+    if learned.untrained.predicts or learned.acts_on_values or not is_bounded(learned):
         return False
     somewhere = learned.env.space.placeholder(1)
     return not learned.env.actions or learned.untrained.probabilities(somewhere) is not None

@@ -74,7 +74,7 @@ class Learned:
     @property
     def acts_on_values(self) -> bool:
         """Whether it learns action values and a policy from them."""
-        return not self.record.predicts and self.untrained.action_values
+        return not self.untrained.predicts and self.untrained.action_values
 
     @cached_property
     def has_values(self) -> bool:
