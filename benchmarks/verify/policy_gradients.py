@@ -9,6 +9,7 @@ from benchmarks.verify.rows import Row, above, to_digits, within_percent
 SPANS = (41, 60), (91, 110), (191, 210), (391, 410), (901, 1000), (1, 1000)  # of episodes
 STUCK = 50  # truncated episodes
 COURSE = "the Reinforcement Learning Specialization's grader, and an independent simulation"
+ROW = 10  # steps
 BANDS = {
     1000: (-1.415, -1.074),
     2000: (-1.341, -0.890),
@@ -61,12 +62,12 @@ def figure_13_2_with(trial: Trial) -> Rows:
 @check("pendulum", COURSE)
 def swing_up(trial: Trial) -> Rows:
     """A few runs in a thousand never swing up, which makes the mean's interval wide."""
-    rewards = trial.run(record_every=1).curves.pivot(index="step", columns="run", values="reward")
-    totals = rewards.sum()
+    rewards = trial.run(record_every=ROW).curves.pivot(index="step", columns="run", values="reward")
+    totals = ROW * rewards.sum()
     reach = stats.t.ppf(0.975, len(totals) - 1) * totals.sem()
     found, holds = f"{totals.mean():.0f} ± {reach:.0f}", abs(totals.mean() + 5272) <= reach
     yield Row("total reward", "-5272", found, "95% interval", bool(holds))
-    averages = rewards.ewm(alpha=0.01).mean()  # the unbiased exponential average
+    averages = rewards.ewm(alpha=1 - 0.99**ROW).mean()  # unbiased, with a step size of 0.01
     for step, (low, high) in BANDS.items():
         median = averages.loc[step].median()
         what = f"the median run's average reward at step {step:,}"
