@@ -1,6 +1,6 @@
 description: >-
   How does an actor-critic compare with Sarsa on the same tiles? The task is Sutton & Barto's Example
-  10.1. Look for traces speeding the actor-critic up, as they do Sarsa.
+  10.1. Look for the actor-critics ending 10 to 20 steps below Sarsa; none of the three is tuned.
 env: mountain_car
 features: {name: tiles, tilings: 8, tiles: 8}
 cases:

@@ -1,5 +1,6 @@
 """The tasks that policy gradients are taught on, and tiles that wrap around an angle."""
 
+import gymnasium
 import numpy as np
 import pytest
 from learning_kit import ACTIONS, STATES, matrix, random_numbers, random_task
@@ -96,3 +97,13 @@ def test_no_policy_on_the_features_beats_the_best(gamma):
     assert J(np.log(np.transpose(answer["best_policy"]))) == pytest.approx(best, abs=1e-5)
     tried = max(J(theta @ X.T) for theta in 30 * random_numbers(0, 500, ACTIONS, 2))
     assert tried - 1e-5 <= best <= answer["optimal_start_value" if gamma else "optimal_gain"] + 1e-9
+
+
+def test_gymnasium_users_get_the_continuous_car_with_a_box():
+    car = gymnasium.make("rlexp.gym:rlexp/MountainCar-v0", continuous=True).unwrapped
+    assert car.action_space == gymnasium.spaces.Box(-1, 1, dtype=np.float64)
+    speeds = []
+    for force in (0.0, 0.5, 7.0):
+        car.reset(seed=0)
+        speeds.append(car.step(np.array([force], np.float32))[0][1])
+    assert np.diff(speeds) == pytest.approx([0.0005, 0.0005])

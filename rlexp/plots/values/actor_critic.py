@@ -11,7 +11,7 @@ from rlexp.agents.actor import PolicyGradient
 from rlexp.agents.base import Agent
 from rlexp.core.arrays import Array, Floats
 from rlexp.plots.options import Options
-from rlexp.plots.style import COLOURS, Sheet, blank_figure, new_figure
+from rlexp.plots.style import COLOURS, Sheet, blank_figure, panel_grid
 from rlexp.plots.text import literal
 from rlexp.plots.values.learned import Gallery, Learned
 from rlexp.plots.values.panels import distinct_colours, entitle, leave_blank, shared_legend
@@ -69,8 +69,10 @@ def _draw_maps(shown: list[Learned], options: Options) -> Sheet:
 
 
 def _draw_lines(shown: list[Learned], options: Options) -> Sheet:
-    figure, axes = new_figure(len(shown), 2, panel=(4.0, 2.6))
-    for left, right, learned in zip(axes[::2], axes[1::2], shown, strict=True):
+    critics = any(learned.has_values for learned in shown)
+    figure, axes = panel_grid((1 + critics) * len(shown), (4.0, 2.6), 2 if critics else 3)
+    rows = zip(axes[::2], axes[1::2], strict=True) if critics else zip(axes, axes, strict=True)
+    for (left, right), learned in zip(rows, shown, strict=True):
         entitle(left, learned.title)
         if (agent := learned.final(options.run)) is None:
             leave_blank(left, f"run {options.run} diverged")
@@ -89,7 +91,7 @@ def _lines(left: Axes, right: Axes, learned: Learned, agent: Agent) -> None:
     if learned.has_values:
         left.plot(x, agent.predict(x[None]).max(0), color=COLOURS[0], marker=marker)
         left.set_ylabel("value")
-    else:
+    elif left is not right:
         leave_blank(left, "no critic")
     quantities = list(_quantities(agent, x[None]))
     for (name, y, _), colour in zip(quantities, distinct_colours(len(quantities)), strict=True):
