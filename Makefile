@@ -36,7 +36,7 @@ bench: $(VENV)/.installed
 race: $(VENV)/.installed .venv-jax/.installed $(if $(SB3),.venv-sb3/.installed)
 	$(BIN)/python -m benchmarks.race --peers .venv-jax/bin/python $(if $(SB3),--sb3 .venv-sb3/bin/python) $(JOBS)
 
-# Batch learning beside MushroomRL, and on large logs. JOBS picks some.
+# Batch learning beside MushroomRL, and on large logs. JOBS picks some. It installs PyTorch, some GB.
 race-batch: $(VENV)/.installed .venv-mushroom/.installed
 	$(BIN)/python -m benchmarks.batch --peer .venv-mushroom/bin/python $(JOBS)
 
@@ -72,5 +72,5 @@ $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip3
 
 .venv-mushroom/.installed:
 	$(PYTHON) -m venv .venv-mushroom
-	.venv-mushroom/bin/python -m pip install --quiet torch==2.13.0 mushroom-rl==1.10.2
+	.venv-mushroom/bin/python -m pip install --quiet mushroom-rl==1.10.2
 	@touch $@

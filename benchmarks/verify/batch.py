@@ -11,9 +11,12 @@ CLAIM = "the spec's own claim"
 @check("car_trees", "Ernst et al. 2005, Table 3, which has one data set and 50 trees")
 def car_scores(trial: Trial) -> Rows:
     unscaled = [[-3, 3], [-3, 3]]  # the paper measures plain Euclidean distance
-    features = [{"name": "trees", "trees": 10}, {"name": "neighbors", "k": 2, "bounds": unscaled}]
-    size = {"data": {"episodes": 1000}, "iterations": 50, "record_every": 50, "runs": 5}
-    scores = trial.run(features=features, max_episode_steps=None, **size).curves
+    cases = [
+        {"features": {"name": "trees", "trees": 10}, "runs": 5},
+        {"features": {"name": "neighbors", "k": 2, "bounds": unscaled}, "runs": 25},
+    ]
+    size = {"data": {"episodes": 1000}, "iterations": 50, "record_every": 50}
+    scores = trial.run(cases=cases, features=None, max_episode_steps=None, **size).curves
     for name, published in {"trees": 0.29, "neighbors": 0.23}.items():
         own = scores[scores["features.name"] == name].discounted_return
         yield within(f"score of {name} from 1,000 episodes", published, own, 0.06)
