@@ -1,10 +1,9 @@
 description: >-
   Which control methods settle with tabular, linear and nonlinear values? This is the convergence
   table of Stanford's CS234, Lecture 5, on one small task. Look for the three tabular methods
-  settling on the best policy, and for linear Q-learning diverging. Monte Carlo and Sarsa chatter
-  with both approximators: they earn less, and their greedy action in state 1 never stops changing.
-  Nonlinear Q-learning does not diverge here, and seldom chatters; it stays on the worse action.
-  The network has one hidden unit, and with 16 Sarsa finds the best policy.
+  settling on the best policy, and for linear Q-learning diverging. The other five chatter: they
+  earn less, and their greedy action in state 1 never stops changing. The network has one hidden
+  unit, so it too must confuse the states.
 env:
   name: mdp
   start: [1, 0, 0]
@@ -27,7 +26,7 @@ cases:
         - [[1, 0, 0], [2, 0, 0]]  # w and 2w, as in q_divergence
         - [[0, 1, 0], [0, 0, 1]]  # states 1 and 2 look the same
         - [[0, 1, 0], [0, 0, 1]]
-  - {label: nonlinear, features: {name: mlp, layers: [1], activation: tanh}}
+  - {label: nonlinear, features: {name: mlp, layers: [1]}}
 runs: 30
 episodes: 1000
 snapshots: {from: 10, to: 1000, num: 100}

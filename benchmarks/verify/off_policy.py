@@ -103,8 +103,6 @@ def convergence(trial: Trial) -> Rows:
         what = f"late changes of policy in a run, {cell}"
         if label == "tabular":
             yield exactly(what, 0, flips)
-        elif name == "q_learning":
-            yield above(f"share of late policies that are wrong, {cell}", 0.5, np.mean(actions))
         else:
             yield above(what, 1, flips)
 
