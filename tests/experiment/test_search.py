@@ -190,7 +190,7 @@ def test_the_time_left_follows_the_latest_pace_of_this_round(monkeypatch, capsys
     monkeypatch.setattr("rlexp.cli.terminal.monotonic", lambda: now[0])
     with progress_display() as show:
         for now[0], done, total in [(4, 300, 300), (4, 0, 100), (9, 50, 100), (14, 55, 100)]:
-            show(done, total)
+            show(done, total, 0)
     assert re.findall(r"(\d+) s left", capsys.readouterr().err) == ["5", "45"]
 
 
