@@ -26,13 +26,13 @@ class Averager(Features):
 class Trees(Averager):
     """Extremely randomized trees (Geurts et al. 2006), a forest for each action; for batch agents.
 
-    They are grown anew in each iteration. `frozen` trees are grown once, with cuts that ignore the
-    targets, and only their leaves' values change: far quicker, and sure to converge.
+    They are grown anew in each iteration. `frozen` trees are grown once, with splits that ignore
+    the targets, and only their leaves' values change: far quicker, and sure to converge.
     """
 
     trees: int = param(50, "Trees in each forest", ge=1, le=10_000)
     min_leaf: int = param(1, "The fewest samples in a leaf", ge=1, le=10**9)
-    frozen: bool = param(False, "Keep the first cuts")
+    frozen: bool = param(False, "Keep the first splits")
     regressor = Forest
     per_run = True
 

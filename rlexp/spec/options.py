@@ -23,7 +23,7 @@ class Options(Part):
     )
     seed: int = param(0, "With the run's number, decides all that is random", ge=0, lt=2**63)
     max_episode_steps: int | None = param(
-        None, "Cut episodes here; default: the task's limit, else 10,000", ge=1, le=limits.BUDGET
+        None, "The time limit; default: the task's own, else 10,000", ge=1, le=limits.BUDGET
     )
     record_every: int | None = param(
         None, "Episodes or steps between rows; default: about 1,000 rows", ge=1, le=limits.BUDGET

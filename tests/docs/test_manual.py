@@ -21,11 +21,13 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOT_RUN = ("clusters.md", "gallery.md", "performance.md")  # a cluster; full-size runs
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+INLINE = re.compile(r"`(rlexp (?:init|list|solve) [a-z]\w+)`")
+TESTS = ("make test", "uv run --extra dev pytest")  # the commands that run this file
 
 
 @pytest.fixture
 def small(monkeypatch, tmp_path):
-    """Works in a scratch folder, and cuts every spec down to two short runs."""
+    """Works in a scratch folder, and shrinks every spec to two short runs."""
     full_size = Draft.entry
 
     def entry(*arguments):
@@ -33,8 +35,8 @@ def small(monkeypatch, tmp_path):
         config, (number, unit) = made.config, made.config.budget
         budget = Count(min(number, 40 if unit == "steps" else 2), unit)
         snapshots = tuple(moment for moment in config.snapshots if moment.number <= budget.number)
-        cap = config.max_episode_steps and min(config.max_episode_steps, 30)
-        shrunk = replace(config, budget=budget, snapshots=snapshots, max_episode_steps=cap)
+        limit = config.max_episode_steps and min(config.max_episode_steps, 30)
+        shrunk = replace(config, budget=budget, snapshots=snapshots, max_episode_steps=limit)
         if config.data and not config.data["file"]:
             shrunk = replace(shrunk, data=config.data | {"episodes": None, "steps": 30})
         return replace(made, config=replace(shrunk, evaluate=min(config.evaluate, 1)), runs=2)
@@ -50,6 +52,16 @@ def small(monkeypatch, tmp_path):
 def command(line):
     result = CliRunner().invoke(app, shlex.split(line, comments=True)[1:], catch_exceptions=False)
     assert result.exit_code == 0, line
+
+
+def shell(line):
+    """Runs the `rlexp` command that a line of a shell block comes to."""
+    if line.startswith("make demo"):
+        line = re.search(r"^demo:.*\n.*/(rlexp .*)", (ROOT / "Makefile").read_text(), re.M)[1]
+    if not line.startswith(TESTS):
+        line = line.removeprefix("uv run ")
+        assert line.startswith("rlexp "), f"no test runs `{line}`"
+        command(line)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p.name not in NOT_RUN], ids=lambda p: p.name)
@@ -72,8 +84,11 @@ def test_commands_and_code_blocks(small, page):
         elif language == "python":
             exec(code, names)
         elif language == "sh":
-            for line in re.findall("^rlexp .*", code, re.MULTILINE):
-                command(line)
+            for line in code.splitlines():
+                shell(line)
+    if page.name == "tutorial.md":
+        for line in INLINE.findall(text):
+            command(line)
 
 
 @pytest.mark.parametrize("name", bundled_specs())
@@ -88,8 +103,20 @@ def test_generated_parts_are_current_and_links_lead_somewhere(page):
     text = page.read_text("utf-8")
     filled = runpy.run_path(ROOT / "docs" / "reference.py")["filled"]
     assert filled(text) == text, "run `make reference`"
-    for target in re.findall(r"\]\((?!http)([^)#]+)", BLOCK.sub("", text)):
-        assert (page.parent / target).exists(), target
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", BLOCK.sub("", text)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_readme_links_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert not [page for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()}" not in readme]
 
 
 def test_the_gallery_has_every_bundled_spec():
