@@ -25,6 +25,8 @@ def race(job, python):
     agent, features, key, size = JOBS[job]
     spec = {"env": "car_on_hill", "data": {"episodes": EPISODES}, "agent": agent, "runs": RUNS}
     spec |= {"features": {"name": features, key: size}, "iterations": ITERATIONS}
+    if job == "neighbors":
+        spec["features"]["bounds"] = [[-3, 3], [-3, 3]]  # unscaled, as the peer has them
     last_only = rlexp_run(spec | {"record_every": ITERATIONS}, "--workers", 1).cpu_seconds
     every = rlexp_run(spec, "--workers", 1).cpu_seconds
     theirs = process(python, PEER, job, EPISODES, ITERATIONS, RUNS, size).cpu_seconds

@@ -20,16 +20,6 @@ HALF_RANGE = np.array([1.0, 3.0])
 FREQUENCIES = np.pi * np.indices((size + 1, size + 1)).reshape(2, -1)
 
 
-class Neighbors(KNeighborsRegressor):
-    """On scaled states, as in rlexp."""
-
-    def fit(self, X, y):
-        return super().fit(X / HALF_RANGE, y)
-
-    def predict(self, X):
-        return super().predict(X / HALF_RANGE)
-
-
 class Patience:
     """MushroomRL's LSPI has no limit on its iterations, but asks for its tolerance in each."""
 
@@ -54,7 +44,7 @@ def agent_for(task, policy):
         agent._epsilon = Patience()
         return agent
     model, keys = {
-        "neighbors": (Neighbors, {"n_neighbors": size}),
+        "neighbors": (KNeighborsRegressor, {"n_neighbors": size}),
         "trees": (ExtraTreesRegressor, {"n_estimators": size}),
     }[job]
     keys |= {"input_shape": (2,), "n_actions": 2}

@@ -13,7 +13,7 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Attachment, Settings
 from rlexp.data.array_file import read_npz
 from rlexp.data.csv_file import read_csv
-from rlexp.data.table import Roles, as_numbers, listed
+from rlexp.data.table import Roles, as_numbers, listed, word
 from rlexp.data.transitions import Transitions
 from rlexp.envs.base import Environment
 
@@ -166,7 +166,7 @@ class Log:
         numbers = as_numbers(np.array(env.actions))
         known: Array = np.arange(len(numbers)) if np.isnan(numbers).any() else numbers
         if distinct.dtype.kind == "U":
-            known = np.array([name.casefold() for name in env.actions])
+            known = np.array([*map(word, env.actions)])
         else:
             distinct = np.array([float(f"{number:.15g}") for number in distinct])
         places = {action: place for place, action in enumerate(known.tolist())}

@@ -1,8 +1,10 @@
 """A log's columns, whatever file they came from, and which of them plays which role."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NoReturn
 
 import numpy as np
@@ -33,6 +35,12 @@ MOST_LISTED = 12
 def key(name: str) -> str:
     """Equal for `Next State`, `next_state` and `nextState`. A prime still tells S′ from S."""
     return re.sub(r"[\W_]", "", re.sub("['′’]", "next", name.casefold()))
+
+
+@lru_cache(maxsize=1024)
+def word(text: str) -> str:
+    """Equal for `left`, ` Left` and `left.`, and however an accent is encoded."""
+    return unicodedata.normalize("NFKC", text).strip().rstrip(".").casefold()
 
 
 def listed(names: Collection[str]) -> str:
@@ -71,7 +79,7 @@ class Table:
         """Numbers if all the cells are, and otherwise words in lower case."""
         if np.isfinite(found := as_numbers(self.columns[name])).all():
             return found
-        words = np.array([str(cell).strip().casefold() for cell in self.columns[name].tolist()])
+        words = np.array([word(str(cell)) for cell in self.columns[name].tolist()])
         if (wrong := np.isin(words, ("", "nan"))).any():
             self.refuse(wrong, name, "every row needs one")
         return words

@@ -1,6 +1,9 @@
 """The configuration of an agent that learns from `data`."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
 
 from rlexp.agents.base import Agent
 from rlexp.agents.batch.base import BatchAgent
@@ -9,6 +12,7 @@ from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings
 from rlexp.data.log import logged_task, logged_transitions
+from rlexp.data.table import listed
 from rlexp.envs.base import Environment
 from rlexp.envs.logged import Logged
 from rlexp.envs.policies import fixed_policy
@@ -145,13 +149,19 @@ def repeats_itself(config: Config) -> bool:
 def data_notes(config: Config) -> list[str]:
     if not (config.data and config.data["file"]):
         return []
+    env = build.problem(config).env
+    log = logged_transitions(config.data, env)
+    counts = zip(env.actions, np.bincount(log.action, minlength=len(env.actions)), strict=True)
     notes = [
+        f"{Path(config.data['file'].path).name} has {len(log):,} transitions, of which "
+        f"{log.terminated.sum():,} terminate. Its actions are "
+        f"{listed([f'{action} ({count:,})' for action, count in counts])}.",
         "A learner with nothing random about it has one run on a file, and no interval."
         if repeats_itself(config)
         else "Runs on one file differ only in the learner's random numbers, so their intervals "
-        "leave out the luck of the data."
+        "leave out the luck of the data.",
     ]
-    if not build.problem(config).env.playable:
+    if not env.playable:
         notes.append(
             "With no `env`, no policy is played. start_value is each learner's own estimate, and "
             "a higher one is no sign of a better policy, so nothing is ranked."

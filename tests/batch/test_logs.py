@@ -62,7 +62,7 @@ def test_the_clean_file(read):
 
 SAME = {
     "flags": column(4, "FALSE", "True", "0.0", "no", "1.0"),
-    "words": column(1, "left", "Right", " right", "LEFT", "left"),
+    "words": column(1, "left", "Right", " right.", "LEFT", "ｌｅｆｔ"),
     "forces": column(1, "-4", "4", "4.0", "-4", "-4"),
     "no terminal state": column(3, "1.5", "", "4.5", "5.5", "end"),
     "semicolons": CLEAN.replace(",", ";"),
