@@ -47,7 +47,9 @@ def spread_step_sizes(spec: Spec) -> Spec:
     sizes = Counter(map(_family, spec.entries))
     entries: list[Entry] = []
     for entry in spec.entries:
-        alone = sizes[_family(entry)] == 1 and ALPHA in entry.written
+        # A batch agent drops a written alpha on features that take no gradient steps.
+        stepped = ALPHA in entry.written and "alpha" in entry.config.agent
+        alone = stepped and sizes[_family(entry)] == 1
         entries += _scaled(entry, AROUND) if alone else [entry]
     return replace(spec, entries=_within_limits(entries))
 

@@ -13,7 +13,9 @@ from rlexp.core.errors import InputError
 from rlexp.engine.fitting import returns
 from rlexp.engine.fitting.collecting import collect
 from rlexp.engine.runs import Lane, at_snapshot
+from rlexp.experiment.tuning import spread_step_sizes
 from rlexp.registry import build
+from rlexp.spec.load import load_spec
 
 PUDDLE = {"env": "puddle_world", "data": {"episodes": 20}, "max_episode_steps": 25, "evaluate": 3}
 FQI = {"name": "fqi", "gamma": 0.9}
@@ -219,3 +221,10 @@ def test_refusals(change, complaint):
     spec = {"env": "chain_walk", "data": {"steps": 9}, "agent": "fqi"} | change
     with pytest.raises(InputError, match=complaint):
         configure(**{key: value for key, value in spec.items() if value})
+
+
+def test_a_sweep_spreads_alpha_only_where_it_is_used():
+    agent, data = {"name": "fqi", "alpha": 0.01}, {"steps": 50}
+    spec = {"env": "chain_walk", "features": ["tabular", "mlp"], "agent": agent, "data": data}
+    entries = spread_step_sizes(load_spec(spec)).entries
+    assert [entry.config.features["name"] for entry in entries] == ["tabular"] + ["mlp"] * 5
