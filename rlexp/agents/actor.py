@@ -151,6 +151,5 @@ class DiscountedPolicyGradient(Discounted, PolicyGradient):
     def defaults(cls, settings: Settings, env: Environment) -> Settings:
         """Where nothing ends, that weight would soon stop the actor for good."""
         unset = settings["discount_updates"] is None
-        return super().defaults(settings, env) | (
-            {"discount_updates": env.episodic} if unset else {}
-        )
+        default = {"discount_updates": env.episodic} if unset else {}
+        return super().defaults(settings, env) | default

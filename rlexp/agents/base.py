@@ -123,9 +123,8 @@ class Agent(Part, PerLane):
     def greedy(self, observation: Array) -> Array:
         """The likeliest action, or else the best one; of equals, the first."""
         probabilities = self.probabilities(observation)
-        best: Ints = (self.predict(observation) if probabilities is None else probabilities).argmax(
-            0
-        )
+        ranking = self.predict(observation) if probabilities is None else probabilities
+        best: Ints = ranking.argmax(0)
         return best
 
     def act_in_evaluation(self, observation: Array) -> Array:

@@ -11,7 +11,7 @@ from rlexp.core.randomness import sample
 from rlexp.core.spaces import Space
 
 SPREAD_RANGE = 0.9  # a Gaussian's spread stays within this share of the first, on either side
-FEW = 4  # actions, for which a loop draws one sooner than cumulative sums do
+FEW = 4  # with up to this many actions, a loop samples faster than cumulative sums
 
 
 class Distribution:
@@ -25,7 +25,7 @@ class Distribution:
         raise NotImplementedError
 
     def log_slope(self, action: Array) -> Floats:
-        """Of ln π(action)."""
+        """The derivative of ln π(action) in each output."""
         raise NotImplementedError
 
     def entropy_slope(self) -> Floats:

@@ -62,12 +62,8 @@ class Traced(ValueBased):
         if trace == "true_online" and not features.linear:
             derived = f"true online traces are derived for linear values, not {features.name}"
             raise InputError(derived, "trace")
-        if (
-            trace
-            and trace != "accumulating"
-            and problem.prediction
-            and problem.prediction.off_policy
-        ):
+        off_policy = problem.prediction and problem.prediction.off_policy
+        if off_policy and trace and trace != "accumulating":
             raise InputError("off-policy prediction needs accumulating traces", "trace")
 
     @classmethod
@@ -129,9 +125,8 @@ class MonteCarloAgent(ValueBased):
             longest = min(longest, problem.budget.number)
         off_policy = prediction and prediction.off_policy
         columns = (2 if space.grid else space.dimensions) + (4 if off_policy else 2)
-        return (
-            super().memory(settings, problem) + longest * columns + space.states * problem.outputs
-        )
+        visits = space.states * problem.outputs
+        return super().memory(settings, problem) + longest * columns + visits
 
 
 class GradientTDAgent(StepSized, ValueBased):

@@ -47,13 +47,13 @@ class Reinforce(DiscountedPolicyGradient):
         record[self.actions] = transition.action
         episodes.append(record, transition.idle, self.alpha_now())
 
-        # Only the lanes that go over their episode have step sizes above 0.
+        # Only the lanes in their second pass have step sizes above 0.
         A = episodes.past[self.actions].astype(transition.action.dtype)
         delta, weight = episodes.past[RETURN], self.decay**episodes.t
         if self.critic_alpha is not None:
             value, gradient = self.value()
             delta = delta - value
-            self.critic_optimizer.apply(self.critic_alpha * episodes.replaying, delta * gradient)
+            self.critic_optimizer.apply(self.critic_alpha * episodes.second_pass, delta * gradient)
         self.improve(episodes.alpha, delta * (weight * self.log_gradient(A)), weight)
 
     def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:

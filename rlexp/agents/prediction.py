@@ -59,10 +59,8 @@ class Following(ValueBased):
         self.action = np.zeros(len(self.clock), np.intp)
         if self.expected:
             self.values = ExpectedLinear(self.values, self.prediction.evaluation.distribution)
-            self.approximators, self.optimizer = (
-                {WEIGHTS: self.values},
-                self.make_optimizer(self.values.w),
-            )
+            self.approximators = {WEIGHTS: self.values}
+            self.optimizer = self.make_optimizer(self.values.w)
         elif self.prediction.off_policy:
             self.rho = np.ones(len(self.clock))
 

@@ -104,9 +104,8 @@ def method_keys(tasks: Sequence[list[Record]]) -> list[str]:
     def telling(within: list[str]) -> list[str]:
         names = list(filter(is_name, within))
         settings = [key for key in within if key not in (ALPHA, "seed")]
-        return (names or settings or within or ["agent.name"]) + ["seed"] * (
-            "seed" in within and bool(names or settings)
-        )
+        seed = ["seed"] if "seed" in within and (names or settings) else []
+        return (names or settings or within or ["agent.name"]) + seed
 
     keys = telling(keys_within(tasks, naming_keys))
     if set.intersection(*({record.title(keys) for record in records} for records in tasks)):

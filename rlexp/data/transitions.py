@@ -51,9 +51,10 @@ class Transitions:
             distinct, places = np.unique(both[0], return_inverse=True)
             return States(distinct[None], places[: len(self)], places[len(self) :])
         here = np.arange(len(self))
-        there, cut_off = here + ~self.last, self.last & ~self.terminated
-        there[cut_off] = len(self) + np.arange(np.count_nonzero(cut_off))
-        return States(np.hstack([self.observation, self.next_observation[:, cut_off]]), here, there)
+        there, truncated = here + ~self.last, self.last & ~self.terminated
+        there[truncated] = len(self) + np.arange(np.count_nonzero(truncated))
+        states = np.hstack([self.observation, self.next_observation[:, truncated]])
+        return States(states, here, there)
 
     @cached_property
     def pair(self) -> Ints:

@@ -106,7 +106,10 @@ class Batch:
         return int(self.loop.clock.steps.max())
 
     def _retiring_cost(self) -> float:
-        """In steps of a lane. Retiring once as many are wasted costs at most twice the optimum."""
+        """The cost of copying the live lanes, in steps of one lane.
+
+        Retiring once the wasted steps cost as much is at most twice the optimum.
+        """
         return self._bytes * (1 - float(self.loop.clock.done.mean())) / BYTES_PER_TICK
 
     @cached_property

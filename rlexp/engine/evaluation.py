@@ -13,7 +13,7 @@ from rlexp.engine.runs import Lane, Run, Saved, at_snapshot
 from rlexp.registry import build
 
 WAIT_SECONDS = 20.0  # finished runs wait this long for others to be evaluated with
-SHARE = 0.2  # of a run's progress that its evaluation is taken to be
+SHARE = 0.2  # the part of a run's work that its evaluation counts for in the progress
 COUNTS = ("diverged", "steps", "episodes", "truncated", "growth")
 
 

@@ -1,4 +1,4 @@
-"""Watching the lanes: rows, snapshots, divergence, and the end of each run."""
+"""Recording the lanes: rows, snapshots, divergence, and the end of each run."""
 
 from collections.abc import Callable
 
@@ -71,7 +71,7 @@ class Recorder(PerLane):
             self.clipping.note(observation, idle)
 
     def record_due(self, unit: Unit, idle: Ints, finished: Ints) -> int:
-        """See to the lanes that are due. Returns how many more of `unit` before one can be."""
+        """Record the lanes that are due. Returns how much of `unit` must pass before the next."""
         count, table, due = getattr(self.clock, unit), self.timetables[unit], self.due[unit]
         ready = count >= due
         if len(idle) > len(finished):  # some still owe updates to their last episode
@@ -148,10 +148,8 @@ class Recorder(PerLane):
         if np.count_nonzero(diverged):
             self.log.break_off(lanes[diverged])
         self.log.flush()
-        counts, snapshots = (
-            (self.clock.steps, self.clock.episodes, self.truncations),
-            len(self.config.snapshots),
-        )
+        counts = self.clock.steps, self.clock.episodes, self.truncations
+        snapshots = len(self.config.snapshots)
         simulated = self.simulator.arrays(lanes)
         largest = largest_of((arrays[n] for n in arrays if n not in simulated), len(lanes))
         growths = np.nan_to_num(largest / self.divergence.sound_size(lanes)).tolist()

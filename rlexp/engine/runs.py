@@ -54,7 +54,7 @@ class BatchOfRuns(Protocol):
 
     @property
     def steps(self) -> int:
-        """Of its longest run so far, which shows life while no episode ends."""
+        """The steps of its longest run so far, which show progress while no episode ends."""
 
 
 def snapshots_of(name: str) -> str:

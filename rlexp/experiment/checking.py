@@ -18,7 +18,7 @@ from rlexp.registry import build
 from rlexp.registry.config import Config
 from rlexp.spec.entries import Spec
 
-STEPS, CAP, OTHERS = 300, 70, 6
+STEPS, TIME_LIMIT, OTHERS = 300, 70, 6
 ADVICE = (
     "Keep all state in arrays with one row for each lane, never sum over lanes, and take random "
     "numbers from `self.random`."
@@ -30,13 +30,14 @@ def check_spec(spec: Spec) -> None:
     """Raises `InputError` at the first fault."""
     configs = {build.structure(entry.config): entry.config for entry in spec.entries}
     for config in configs.values():
-        cap = min(config.max_episode_steps or CAP, CAP)
-        small = replace(config, budget=Count(STEPS, "steps"), max_episode_steps=cap)
+        limit = min(config.max_episode_steps or TIME_LIMIT, TIME_LIMIT)
+        small = replace(config, budget=Count(STEPS, "steps"), max_episode_steps=limit)
         small = replace(small, record_every=config.record_every and STEPS // 10, snapshots=())
         small = replace(small, plays_out=not config.record_every or None)
         if config.data:
             data = config.data | {"episodes": None, "steps": None if config.data["file"] else STEPS}
-            small = replace(config, data=data, budget=Count(2, "iterations"), max_episode_steps=cap)
+            budget = Count(2, "iterations")
+            small = replace(config, data=data, budget=budget, max_episode_steps=limit)
         build.problem(config).env.check_repeatable()
         try:
             alone = _run_alone(small)
@@ -85,7 +86,7 @@ def _other_ways(config: Config) -> Iterator[tuple[str, Run]]:
 
     batch = Batch(lanes)
     with np.errstate(all="ignore"):
-        batch.loop.advance(CAP + 10)
+        batch.loop.advance(TIME_LIMIT + 10)
     if batch.loop.clock.done[-1]:
         batch.loop.simulator.close()
         return

@@ -62,14 +62,14 @@ def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]
             break
         counts[heaviest] += 1
     order = sorted(range(len(groups)), key=lambda i: -costs[i] / counts[i])
-    return [job for i in order for job in _deal(groups[i], counts[i], workers)]
+    return [job for i in order for job in _jobs(groups[i], counts[i], workers)]
 
 
-def _deal(lanes: list[Lane], batches: int, workers: int) -> Iterable[Job]:
+def _jobs(lanes: list[Lane], batches: int, workers: int) -> Iterable[Job]:
     """Batches that run side by side share their configurations, so they end together. Later
     ones get other configurations, so that a slow one does not give every batch a long tail.
     """
     for first in range(0, batches, workers):
         count = min(workers, batches - first)
         chunk = lanes[len(lanes) * first // batches : len(lanes) * (first + count) // batches]
-        yield from (Job([*chunk[hand::count]]) for hand in range(count))
+        yield from (Job([*chunk[i::count]]) for i in range(count))

@@ -10,7 +10,7 @@ from rlexp.analysis.summary import By
 from rlexp.core import limits
 from rlexp.core.errors import InputError
 from rlexp.experiment.runner import Session
-from rlexp.results.records import FRESH_SEEDS, ONLOOKERS, Record, check_ranked
+from rlexp.results.records import FRESH_SEEDS, RECORDING_KEYS, Record, check_ranked
 from rlexp.results.stored import Stored
 from rlexp.spec.entries import Entry, Spec
 
@@ -21,7 +21,7 @@ MOST_EXTENSIONS = 6
 def _family(entry: Entry) -> str:
     """Equal for entries that differ only in their step size, and in multiples of it."""
     record = Record.of(entry)
-    return record.apart_from(ALPHA) + repr([record.settings[key] for key in ONLOOKERS])
+    return record.apart_from(ALPHA) + repr([record.settings[key] for key in RECORDING_KEYS])
 
 
 def _scaled(entry: Entry, factors: Iterable[float]) -> Iterator[Entry]:

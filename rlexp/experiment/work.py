@@ -32,7 +32,7 @@ def blocks_of(job: Job, batch: BatchOfRuns) -> Iterator[list[Run]]:
     """One diverged run leaves its configuration without a score. Its other runs are often the
     slowest of all, so a job that seeks only the best abandons them.
     """
-    lost: dict[str, float] = {}  # since when
+    lost: dict[str, float] = {}  # when each configuration first diverged
     for runs in batch.blocks():
         for run in runs:
             if job.abandons_diverged and run.diverged and (lane := batch.lanes[run.lane]):

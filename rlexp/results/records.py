@@ -19,7 +19,11 @@ from rlexp.spec.entries import Entry
 
 PARTS = ("env", "features", "agent", "optimizer", "data")
 FRESH_SEEDS = 2**63  # added to a winner's seed: no spec can ask for these, so none was tuned on
-ONLOOKERS = ("snapshots", "evaluate", "visits")  # these add to a run's files, and change no score
+RECORDING_KEYS = (
+    "snapshots",
+    "evaluate",
+    "visits",
+)  # they add to a run's files and change no score
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,8 +159,8 @@ class Record:
         return ", ".join(words) or str(self.flat["agent.name"])
 
     def apart_from(self, *keys: str) -> str:
-        """Equal for records that differ in these keys, and in onlookers, at most."""
-        ignored = {*keys, *ONLOOKERS}
+        """Equal for records that differ only in these keys and in `RECORDING_KEYS`."""
+        ignored = {*keys, *RECORDING_KEYS}
         chosen = self.flat | self.multiples
         return json.dumps({k: v for k, v in chosen.items() if k not in ignored}, sort_keys=True)
 
@@ -200,12 +204,8 @@ def varying_keys(records: Sequence[Record]) -> list[str]:
 
     A given key that only some of them take is among these, even if it has one value.
     """
-    given = {key for record in records for key in record.written} | {
-        "code",
-        "plugins",
-        "numerics",
-        "plays_out",
-    }
+    given = {key for record in records for key in record.written}
+    given |= {"code", "plugins", "numerics", "plays_out"}
     keys = [
         key
         for key in dict.fromkeys(key for record in records for key in record.flat)

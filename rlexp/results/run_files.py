@@ -39,7 +39,7 @@ class RunInfo(NamedTuple):
     truncated: int
     growth: float
     scores: Scores
-    # The .npz holds the fields above as its `receipt`.
+    # The .npz holds the fields above as JSON, under the name `receipt`.
     greedy: Mapping[str, Sequence[float]] = {}
     clipped: float = 0.0  # the share of observations outside the features' bounds
     findings: Mapping[str, Any] = {}  # of a batch agent, such as what its data lacks
@@ -48,7 +48,7 @@ class RunInfo(NamedTuple):
     edited: bool = False  # whether the CSV has been saved again, with its numbers unchanged
 
 
-RECEIPT = RunInfo._fields[: RunInfo._fields.index("greedy")]
+STORED_FIELDS = RunInfo._fields[: RunInfo._fields.index("greedy")]
 
 
 class RunFiles(NamedTuple):
@@ -79,8 +79,8 @@ def encode(config: str, number: int, run: Run, budget_in_steps: bool) -> RunFile
     csv = format_csv(run.columns)
     counts = run.steps, run.episodes, run.truncated, run.growth
     info = RunInfo(zlib.crc32(csv), run.diverged, *counts, scores(run.columns, budget_in_steps))
-    receipt = json.dumps(dict(zip(RECEIPT, info, strict=False))).encode()
-    packed, arrays = io.BytesIO(), dict[str, Any](run.arrays, receipt=receipt)
+    stored = json.dumps(dict(zip(STORED_FIELDS, info, strict=False))).encode()
+    packed, arrays = io.BytesIO(), dict[str, Any](run.arrays, receipt=stored)
     (np.savez_compressed if _compresses(run.arrays) else np.savez)(packed, **arrays)
     npz = packed.getvalue()
     info = info._replace(
@@ -136,8 +136,8 @@ def read_receipt(folder: Path, config: str, run: int) -> RunInfo | None:
             if not arrays.zip or arrays.zip.testzip():
                 return None
             # The JSON follows the .npy header, which would take longer to parse than all the rest.
-            receipt = arrays.zip.read("receipt.npy")
-            stored = json.loads(receipt[receipt.index(b"\n", 10) :])
+            npy = arrays.zip.read("receipt.npy")
+            stored = json.loads(npy[npy.index(b"\n", 10) :])
             return RunInfo(**stored, **_summed_up(arrays), npz_crc32=zlib.crc32(npz))
     except ZIP_DAMAGE:
         return None

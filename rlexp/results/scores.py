@@ -31,11 +31,8 @@ def scores(columns: dict[str, Array], budget_in_steps: bool) -> Scores:
         metric: (_mean(values, ends - starts), _mean(values, last_tenth))
         for metric, values in counted.items()
     }
-    if (
-        "end" in columns
-        and columns["end"][-1] == "budget"
-        and _unscored_in_format_1(columns, found)
-    ):
+    unfinished = "end" in columns and columns["end"][-1] == "budget"
+    if unfinished and _unscored_in_format_1(columns, found):
         return dict.fromkeys(metrics, (np.nan, np.nan))
     return found
 

@@ -89,7 +89,7 @@ class Writer:
         return Stored(self.folder.path, described, records, known, unfiltered=records)
 
     def _clear(self, manifest: Manifest, runs: list[int], kept: dict[Path, Path]) -> list[int]:
-        """Move strangers out of the runs' places. A run whose place stays taken must wait."""
+        """Move aside other files that have the runs' names. A run waits if one cannot be moved."""
         if not (self.folder.path / manifest.config).is_dir():
             return runs
         cleared = []

@@ -49,7 +49,7 @@ class Expansion:
             for draft in self._drafts(layer):
                 drafts.append(draft)
                 check_count(len(drafts), self.root.where)
-        self.errors.extend(self.usage.unclaimed())
+        self.errors.extend(self.usage.unused())
         _check_totals(drafts, self.root.where)
         if not drafts:
             self._try_tasks()
@@ -112,7 +112,7 @@ class Expansion:
             self.common |= {f"{kind}.{key}" for keys in alternatives for key in keys}
         for case in cases.children():
             layer = base.under(self.reader.layer(case, is_case=True).relabelled(top), case.where)
-            self.usage.claim_all(layer)  # an override must not make a case's key a fault
+            self.usage.offer_all(layer)  # an override must not make a case's key a fault
             yield layer.under(top, where)
 
     def _drafts(self, layer: Layer) -> Iterator[Draft]:
@@ -190,7 +190,7 @@ class Expansion:
                 place = next(iter(keys.values()), self.root)
                 self.reader.misname(kind, place, "needs a name; `rlexp list` shows them all")
                 continue
-            name, taken = keys["name"], self.usage.claim(kind, keys)
+            name, taken = keys["name"], self.usage.offer(kind, keys)
             declared = self.usage.catalogue[kind][name.value].parameters()
             if "alpha" in declared and not self.to_run:
                 taken.setdefault("alpha", Node(1, name.where))

@@ -43,8 +43,8 @@ class KeyUsage:
         for key, node in keys.items():
             self.given.setdefault(node, _Given(kind, key.partition(".")[0], shared))
 
-    def claim(self, kind: Kind, keys: Keys) -> Keys:
-        """The keys that the named part takes."""
+    def offer(self, kind: Kind, keys: Keys) -> Keys:
+        """Note that these keys were meant for the named part, and give those that it takes."""
         name = keys["name"].value
         self.named[kind].add(name)
         for node in keys.values():
@@ -53,13 +53,13 @@ class KeyUsage:
         takes = self.catalogue[kind][name].parameters()
         return {key: node for key, node in keys.items() if key in takes}
 
-    def claim_all(self, layer: Layer) -> None:
+    def offer_all(self, layer: Layer) -> None:
         for kind, alternatives in layer.parts.items():
             for keys in alternatives:
                 if "name" in keys:
-                    self.claim(kind, keys)
+                    self.offer(kind, keys)
 
-    def unclaimed(self) -> Iterator[str]:
+    def unused(self) -> Iterator[str]:
         """An error for each key that none of the parts it was meant for takes."""
         for node, given in self.given.items():
             kind, key = given.kind, given.key
@@ -146,7 +146,7 @@ class LayerReader:
                 continue
             for name in names.children() or [names]:
                 if named := self._named(kind, name):
-                    self.usage.claim(kind, keys | named)
+                    self.usage.offer(kind, keys | named)
                     yield keys | named
 
     def _named(self, kind: Kind, node: Node) -> Keys | None:

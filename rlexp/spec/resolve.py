@@ -205,9 +205,8 @@ def _check_size(config: Config, problem: Problem) -> None:
     if number // (config.record_every or longest) > limits.ROWS:
         key = "record_every" if config.record_every else unit
         raise InputError(f"a run's CSV may have at most {limits.ROWS:,} rows", key)
-    if config.visits and not (
-        problem.env.space.grid or (abs(problem.features.box[:2]) < 1e300).all()
-    ):
+    space, features = problem.env.space, problem.features
+    if config.visits and not (space.grid or (abs(features.box[:2]) < 1e300).all()):
         raise InputError("counting visits needs features that have bounds", "visits")
     if (needed := run_bytes(config)) > limits.RUN_BYTES:
         less = "fewer features, snapshots or steps, or set `max_episode_steps`"

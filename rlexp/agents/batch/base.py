@@ -51,7 +51,7 @@ class BatchAgent(Discounted):
         self.model.begin(data, self.clock.keys)
         self.coverage = Coverage.of(data, self.features, len(actions), self.gamma_)
         self.covered = self.coverage.covered(self.features, states.observation)
-        self.known: Bools = np.logical_or.reduce(self.covered)  # whether any action is
+        self.known: Bools = np.logical_or.reduce(self.covered)  # whether any action is covered
         # Of the data's states: [A, S], or [1, S] if it learns state values.
         self.values = self.guarded(np.zeros((len(actions), states.observation.shape[1])))
         self.values = self.values if self.action_values else np.zeros_like(self.values[:1])
@@ -64,7 +64,7 @@ class BatchAgent(Discounted):
         return self.coverage.guarded(q, self.covered)
 
     def state_values(self, values: Floats) -> Floats:
-        """Of the data's states [S]."""
+        """The value [S] of each of the data's states, from its `values` [A, S]."""
         best: Floats = values.max(0)
         return best
 
@@ -136,12 +136,11 @@ class BatchAgent(Discounted):
 
     @classmethod
     def data_memory(cls, problem: Problem, transitions: int) -> float:
-        """About how many float64 numbers so much data takes, with the model's part of it."""
+        """About how many float64 numbers the data takes, with what the model keeps of it."""
         space, actions = problem.env.space, len(problem.env.actions)
+        states = min(space.states or np.inf, transitions)
         state = (problem.features.signals + 4) * (actions + 2)
-        return transitions * (3 * space.dimensions + 10) + state * min(
-            space.states or np.inf, transitions
-        )
+        return transitions * (3 * space.dimensions + 10) + state * states
 
     @classmethod
     def nanoseconds(cls, settings: Settings, problem: Problem) -> float:
@@ -151,7 +150,7 @@ class BatchAgent(Discounted):
 
 @lru_cache(maxsize=4)
 def optimal_values(mdp: MDP, gamma: float) -> Floats:
-    """Of the actions [A, S]."""
+    """The optimal action values [A, S]."""
     from rlexp.exact.optimal import optimal
 
     return optimal(mdp, gamma).action_values.T

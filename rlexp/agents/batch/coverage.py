@@ -16,7 +16,7 @@ from rlexp.data.transitions import Transitions
 if TYPE_CHECKING:
     from rlexp.features.base import Features
 
-EXPECTED = 15  # an action's absence is no accident where its overall share predicts this many
+EXPECTED = 15  # an action is avoided where its overall share predicts this many, and none occur
 DEPTH = 10  # halvings of a continuous space
 REACH = 10  # a feature is known up to this many times its largest size under an action
 SLACK = 0.01  # the share of a state's features that may be unknown
@@ -25,7 +25,7 @@ SLACK = 0.01  # the share of a state's features that may be unknown
 @dataclass(frozen=True)
 class Coverage:
     """An action is not covered in a region where the data avoids it, or at a state whose features
-    it was not seen with. Regions are discrete states, or the leaves of a tree of median cuts.
+    never came with it. Regions are discrete states, or the leaves of a tree of median cuts.
     """
 
     regions: Bools  # [A, regions]
@@ -55,7 +55,7 @@ class Coverage:
 
     @classmethod
     def everywhere(cls, features: "Features", actions: int) -> Self:
-        """That of an agent that has no data yet."""
+        """Every action is covered in every state, as before an agent has data."""
         regions = np.ones((actions, features.space.states or 1), bool)
         return cls(regions, np.zeros((2, 0)), np.zeros((actions, 0)), np.zeros(()))
 
@@ -97,7 +97,7 @@ class Coverage:
 
 
 def _median_cuts(points: Floats) -> Floats:
-    """Each region is halved across the dimension in which it is widest, for that one's spread."""
+    """Each region is halved across the dimension in which it is widest, in standard deviations."""
     spread = points.std(1) + 1e-300
     regions, cuts = [points], []
     for _ in range(min(DEPTH, (points.shape[1] // (2 * EXPECTED) or 1).bit_length() - 1)):

@@ -59,7 +59,7 @@ class Trained(Regressor):
         return self.approximator.inputs(self.data.states.observation)
 
     def forward(self, states: Ints) -> Forward:
-        """Of some of the data's states."""
+        """The forward pass at some of the data's states."""
         return self.approximator.forward(self.inputs.take(states, 1)[None])
 
     def step(self, alpha: Floats, forward: Forward, errors: Floats) -> None:

@@ -75,9 +75,7 @@ class DifferentialNStep(NStep):
     ) -> None:
         super().__init__(values, optimizer, n)
         self.average = average
-        self.rewards = np.zeros(
-            self.G.shape
-        )  # how many each slot has: fewer than n after a truncation
+        self.rewards = np.zeros(self.G.shape)  # a count for each slot: below n after a truncation
 
     def remember(self, step: Step) -> None:
         self.rewards += self.discount

@@ -58,7 +58,7 @@ class Records(PerLane):
 
 
 class Episodes(PerLane):
-    """A lane records its episode, then idles while it goes over one of its steps in each tick.
+    """A lane records its episode, then idles during a second pass over it, one step a tick.
 
     A step's record is the observation, `columns` numbers of the learner's own, and the return.
     """
@@ -72,14 +72,14 @@ class Episodes(PerLane):
         self.alpha = np.zeros(lanes)  # as it was at the episode's end, and 0 until then
         self.latest_alpha = np.zeros(lanes)
         self.t = np.zeros(lanes, np.intp)
-        self.replaying = np.zeros(lanes, bool)
+        self.second_pass = np.zeros(lanes, bool)
         self.past = self.records.read(self.t)  # the record of step t
 
     def recall(self, observation: Array) -> Array:
-        """A lane that replays looks at Sₜ again, so that one pass encodes both kinds of lane."""
+        """A lane in its second pass looks at Sₜ again, so one call encodes every lane."""
         self.past = self.records.read(self.t)
         state = self.past[: self.dimensions].astype(observation.dtype, copy=False)
-        return np.where(self.replaying, state, observation)
+        return np.where(self.second_pass, state, observation)
 
     def new_record(self, observation: Array, reward: Floats | float) -> Floats:
         """For the learner to fill in and `append`."""
@@ -93,18 +93,18 @@ class Episodes(PerLane):
 
     def finish(self, ended: Ints) -> tuple[Ints, Ints]:
         """End a tick, as `Agent.finish_episodes` does."""
-        self.t += self.replaying
+        self.t += self.second_pass
         if len(ended):
             rewards = self.column(ended, RETURN, 0.0)
             returns = discounted_sums(rewards, self.gamma[ended])
             self.records.table[ended, : rewards.shape[1], RETURN] = returns
-            self.replaying[ended], self.alpha[ended] = True, self.latest_alpha[ended]
-        (idle,) = self.replaying.nonzero()
+            self.second_pass[ended], self.alpha[ended] = True, self.latest_alpha[ended]
+        (idle,) = self.second_pass.nonzero()
         if not len(idle):
             return NO_LANES, NO_LANES
-        (finished,) = (self.replaying & (self.t == self.records.length)).nonzero()
+        (finished,) = (self.second_pass & (self.t == self.records.length)).nonzero()
         if len(finished):
-            for state in (self.replaying, self.alpha, self.t, self.records.length):
+            for state in (self.second_pass, self.alpha, self.t, self.records.length):
                 state[finished] = 0
         return finished, idle
 

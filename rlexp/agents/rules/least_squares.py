@@ -74,9 +74,8 @@ class LSTD(Rule):
         value, gradient = self.values.at(step.x, step.action)
         stepped = step.unless_idle(np.ones(len(value)))
         x = self.system.vector(gradient, stepped)
-        discounted_next = self.system.vector(
-            self.values.at(step.x_next, step.action)[1], step.discount
-        )
+        _, next_gradient = self.values.at(step.x_next, step.action)
+        discounted_next = self.system.vector(next_gradient, step.discount)
         self.trace *= step.weigh(self.decay * stepped)[:, None]
         gradient.add_to(self.trace, step.weigh(stepped))
         self.system.add(self.trace, x - discounted_next, step.target - value)
@@ -96,22 +95,21 @@ class BatchMonteCarlo(MonteCarlo):
     def __init__(self, values: Approximator, optimizer: Optimizer, *episodes: Any) -> None:
         super().__init__(values, optimizer, *episodes)
         self.system = System(values)
-        self.x_last = values.zeros()  # x′, while a truncated episode is replayed
+        self.x_last = values.zeros()  # x′, during the second pass over a truncated episode
 
     def record(self, step: Step) -> None:
         super().record(step)
-        self.x_last[~self.episodes.replaying] = 0.0
+        self.x_last[~self.episodes.second_pass] = 0.0
         if len(step.truncated):
             _, gradient = self.values.at(step.x_next, step.action)
-            self.x_last[step.truncated] = self.system.vector(gradient, np.ones(len(step.alpha)))[
-                step.truncated
-            ]
+            x_next = self.system.vector(gradient, np.ones(len(step.alpha)))
+            self.x_last[step.truncated] = x_next[step.truncated]
 
     def fit(self, gradient: Gradient, error: Floats, weight: Floats | None) -> None:
         x = self.system.vector(gradient, np.ones(len(error)))
         episodes = self.episodes
-        counted = episodes.replaying * (1.0 if weight is None else weight)
-        reach = self.gamma ** (episodes.records.length - episodes.t) * episodes.replaying
+        counted = episodes.second_pass * (1.0 if weight is None else weight)
+        reach = self.gamma ** (episodes.records.length - episodes.t) * episodes.second_pass
         self.system.add(counted[:, None] * x, x - reach[:, None] * self.x_last, error)
 
     def solved(self, lanes: Ints) -> dict[str, Array]:

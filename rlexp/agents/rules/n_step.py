@@ -61,11 +61,9 @@ class NStep(Rule):
         self.discount *= step.discount
         if step.rho is not None:
             self.rho[newest] = step.unless_idle(step.rho, otherwise=ONE)
-        if len(step.truncated):
-            self.G[:, step.truncated] += (
-                self.discount[:, step.truncated] * step.next_value[step.truncated]
-            )
-            self.discount[:, step.truncated] = 0.0
+        if len(truncated := step.truncated):
+            self.G[:, truncated] += self.discount[:, truncated] * step.next_value[truncated]
+            self.discount[:, truncated] = 0.0
 
     def finish_episodes(self, ended: Ints) -> tuple[Ints, Ints]:
         self.updates_left[ended] = self.n

@@ -17,7 +17,7 @@ from rlexp.registry.config import Config
 
 # A run's data is shared among players that step together. Changing these changes the data.
 MANY_PLAYERS, FEW_PLAYERS = 1000, 16
-SHORTEST_SHARE = 4  # time limits: each share of steps ends in an episode that is cut short
+SHORTEST_SHARE = 4  # in time limits, since the last episode of each share is truncated
 USUAL_LIMIT = 10_000
 
 

@@ -21,7 +21,7 @@ from rlexp.engine.runs import Lane, Run, snapshots_of
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
-FINDINGS = "findings"  # the array that holds them, as JSON
+FINDINGS = "findings"  # the array that holds a run's findings, as JSON
 WAITING_BYTES = 2**26  # of the weights that wait to be scored together
 Arrays = dict[str, Array]
 
@@ -86,7 +86,7 @@ class Fitting:
 
 
 class Rows:
-    """A run's columns. Policies wait, since many are scored almost as quickly as one."""
+    """A run's columns. Policies are scored in groups, which is almost as quick as one."""
 
     def __init__(self, config: Config, agent: BatchAgent) -> None:
         self.config, self.agent, env = config, agent, agent.problem.env
