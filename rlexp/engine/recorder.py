@@ -9,12 +9,12 @@ from rlexp.core.arrays import Array, Bools, Floats, Ints
 from rlexp.core.budget import Unit
 from rlexp.core.lanes import PerLane
 from rlexp.engine.clipping import Clipping
-from rlexp.engine.coverage import Coverage
 from rlexp.engine.divergence import Divergence, largest_of
 from rlexp.engine.logs import Arrays, log_for
 from rlexp.engine.readings import Readings
 from rlexp.engine.runs import Run, snapshots_of
 from rlexp.engine.timetable import NEVER, Timetable
+from rlexp.engine.visits import Visits
 from rlexp.envs.simulator import Simulator
 from rlexp.registry.config import Config
 
@@ -33,7 +33,7 @@ class Recorder(PerLane):
         self.readings = Readings(simulator, agent)
         self.log = log_for(problem)(config, agent, self.readings)
         self.divergence = Divergence(agent)
-        self.coverage = Coverage(problem, self.clock) if config.visits else None
+        self.visits = Visits(problem, self.clock) if config.visits else None
         may_clip = problem.env.space.declared and problem.features.clips
         self.clipping = Clipping(problem.features, self.clock) if may_clip else None
         self.timetables = {unit: Timetable(config, unit) for unit in UNITS}
@@ -58,15 +58,15 @@ class Recorder(PerLane):
     def watch(self) -> Callable[[Array, Floats | float, Ints], None] | None:
         """What must see every tick, if anything does."""
         unknown_rewards = self.agent.problem.env.largest_reward is None
-        counters = self.coverage or self.clipping or self.readings.totals
+        counters = self.visits or self.clipping or self.readings.totals
         return self._watch if unknown_rewards or counters else None
 
     def _watch(self, observation: Array, reward: Floats | float, idle: Ints) -> None:
         self.divergence.note(reward)
         if self.readings.totals:
             self.readings.add(idle)
-        if self.coverage:
-            self.coverage.note(observation, idle)
+        if self.visits:
+            self.visits.note(observation, idle)
         if self.clipping:
             self.clipping.note(observation, idle)
 
@@ -159,8 +159,8 @@ class Recorder(PerLane):
                 own |= {
                     snapshots_of(n): kept[lane, :snapshots].copy() for n, kept in self.kept.items()
                 }
-            if self.coverage:
-                own |= self.coverage.arrays(lane)
+            if self.visits:
+                own |= self.visits.arrays(lane)
             if self.clipping:
                 own |= self.clipping.arrays(lane)
             steps, episodes, truncated = (int(count[lane]) for count in counts)

@@ -53,7 +53,7 @@ class Steps(NamedTuple):
         return Steps(*[np.take(array, chosen, -1) for array in list[Array](self)])
 
 
-class Following(Agent):
+class GivenPolicies(Agent):
     """Acts by given policies, and notes the steps."""
 
     player: Ints
@@ -90,7 +90,7 @@ class Followers(Batch):
         every = None if problem.env.episodic else budget.number
         self.config = replace(self.config, budget=budget, record_every=every, snapshots=())
         clock.keys, clock.run_keys = self.players.keys[player], self.players.run_keys[player]
-        self.agent = Following(problem, clock, SGD)
+        self.agent = GivenPolicies(problem, clock, SGD)
         self.agent.player, self.agent.policies = player, self.players.policies
         return Loop(self.config, self.agent)
 

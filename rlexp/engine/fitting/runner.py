@@ -55,7 +55,7 @@ class Fitting:
         agent = build.agent([config], build.problem(config), Clock(run_keys(config.seed, lane.run)))
         assert isinstance(agent, BatchAgent) and config.record_every
         agent.begin(data)
-        rows, snapshots = Rows(config, agent), []
+        rows, snapshots = IterationLog(config, agent), []
         sound_size = abs(data.reward).max() / max(1 - agent.gamma_, 1 / HORIZON) or np.inf
         for iteration in range(1, budget + 1):
             if not agent.stopped:
@@ -85,7 +85,7 @@ class Fitting:
         return Run(place, rows.table.copy, arrays, diverged, *counts)
 
 
-class Rows:
+class IterationLog:
     """A run's columns. Policies are scored in groups, which is almost as quick as one."""
 
     def __init__(self, config: Config, agent: BatchAgent) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rlexp.envs.gymnasium.trial import Trial
+    from rlexp.envs.gymnasium.probe import Probe
 
 TWINS = {  # native tasks with the same dynamics and observations
     "MountainCar-v0": "mountain_car",
@@ -31,28 +31,28 @@ def not_repeatable(id: str) -> str:
     )
 
 
-def trial_notes(id: str, trial: "Trial") -> list[str]:
-    if not trial.repeatable:
+def probe_notes(id: str, probe: "Probe") -> list[str]:
+    if not probe.repeatable:
         return [not_repeatable(id)]
-    if not trial.side_by_side:
+    if not probe.side_by_side:
         return [
             f"The instances of {id} share state or a random generator, so its runs are stepped one "
             "at a time. Keeping all state on `self`, and drawing from `self.np_random`, is faster."
         ]
-    if trial.changed:
-        names = ", ".join(f"{owner.__name__}.{name}" for owner, name in trial.changed)
+    if probe.changed:
+        names = ", ".join(f"{owner.__name__}.{name}" for owner, name in probe.changed)
         return [
             f"{id} changes {names}, which all its instances share. That had no effect on a trial "
-            f"of {len(trial.first.outcomes):,} steps; if it has later, runs are not independent."
+            f"of {len(probe.first.outcomes):,} steps; if it has later, runs are not independent."
         ]
     return []
 
 
-def missing_info(id: str, names: Iterable[str], trial: "Trial") -> list[str]:
-    given = ", ".join(map(str, trial.first.info)) or "nothing"
+def missing_info(id: str, names: Iterable[str], probe: "Probe") -> list[str]:
+    given = ", ".join(map(str, probe.first.info)) or "nothing"
     return [
         f"In a short trial, the `info` of {id} never had {name!r} (it had {given}). A step without "
         "it counts as 0."
         for name in names
-        if name not in trial.first.info
+        if name not in probe.first.info
     ]

@@ -30,7 +30,7 @@ class GymnasiumSimulator(Simulator):
     ) -> None:
         self.survey, self.clock, instances = survey, clock, survey.instances
         live = np.flatnonzero(~clock.done).tolist()
-        if len(live) > 1 and not survey.trial.side_by_side:
+        if len(live) > 1 and not survey.probe.side_by_side:
             raise MustRunAlone
         make_keys = keys_for(clock.run_keys, "make").tolist()  # so evaluation has the run's own map
         begin_keys = keys_for(clock.keys, "gymnasium").tolist()

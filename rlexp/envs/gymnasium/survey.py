@@ -21,9 +21,9 @@ from rlexp.envs.gymnasium.instances import Instances
 from rlexp.envs.gymnasium.making import Env, Maker, Wrapper
 from rlexp.envs.gymnasium.normalization import normalization_of
 from rlexp.envs.gymnasium.observations import space_for
+from rlexp.envs.gymnasium.probe import Probe
 from rlexp.envs.gymnasium.table import grid_shape, read
 from rlexp.envs.gymnasium.table_check import CheckedTable
-from rlexp.envs.gymnasium.trial import Trial
 
 
 class Survey:
@@ -51,7 +51,7 @@ class Survey:
             self.actions = actions_for(env.action_space, action_bins)
             self.normalization = normalization_of(env)
             self._glance_at_the_table(env)
-        self.trial = Trial(self.instances, self.space.convert, self.actions, self.time_limit)
+        self.probe = Probe(self.instances, self.space.convert, self.actions, self.time_limit)
 
     @property
     def episodic(self) -> bool:

@@ -57,9 +57,9 @@ class GymnasiumTask(Environment):
         self.space, self.default_features = survey.space, survey.default_features
         self.own_actions, self.normalization = survey.actions, survey.normalization
         self.actions, self.action_space = survey.actions.names, survey.actions.space
-        self.episodic, self.survival = survey.episodic, survey.trial.first.outcomes[0][0] > 0
+        self.episodic, self.survival = survey.episodic, survey.probe.first.outcomes[0][0] > 0
         for column in self.columns:
-            number_in(survey.trial.first.info, column.name)
+            number_in(survey.probe.first.info, column.name)
         if self.from_table:
             self.sampled = survey.table_to_sample()
             self.largest_reward = self.sampled.largest_reward
@@ -94,14 +94,14 @@ class GymnasiumTask(Environment):
             raise InputError(f"solving and prediction need a table, and {self.survey.why_no_table}")
 
     def check_repeatable(self) -> None:
-        if not (self.survey.trial.repeatable or self.from_table):
+        if not (self.survey.probe.repeatable or self.from_table):
             raise InputError(advice.not_repeatable(self.id))
 
     def notes(self) -> list[str]:
         if self.from_table:
             return []
-        notes = advice.trial_notes(self.id, self.survey.trial)
-        notes += advice.missing_info(self.id, self.info or (), self.survey.trial)
+        notes = advice.probe_notes(self.id, self.survey.probe)
+        notes += advice.missing_info(self.id, self.info or (), self.survey.probe)
         is_altered = self.kwargs or self.wrappers or self.reset_options or self.info
         if self.id in advice.TWINS and not is_altered:
             notes.append(advice.twin_advice(self.id, self.time_limit, self.gamma))
@@ -119,4 +119,4 @@ class GymnasiumTask(Environment):
         return self.own_actions.own(action)
 
     def sample_observations(self) -> Array:
-        return np.hstack(self.survey.trial.first.observations)
+        return np.hstack(self.survey.probe.first.observations)

@@ -21,7 +21,7 @@ def cells_of(features: Features) -> Features:
     return Aggregation(Space(space.names[:2], features.box[:2]), groups=SIDE)
 
 
-class Coverage(PerLane):
+class Visits(PerLane):
     """The steps taken from each cell, and the first of them (0 if there was none)."""
 
     def __init__(self, problem: Problem, clock: Clock) -> None:
