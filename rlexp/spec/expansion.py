@@ -75,9 +75,7 @@ class Expansion:
         entry = self._tried(draft, plugins)
         if copy := user_code.own_copy(entry.config):
             entry = self._tried(draft, replace(plugins, copy=copy))
-        with blaming("", draft.options):
-            ends = _score_range(draft.options.settings["score_range"], entry)
-        return replace(entry, score_range=ends, nodes=nodes, reread=self._reread)
+        return replace(entry, nodes=nodes, reread=self._reread)
 
     def _tried(self, draft: Draft, plugins: Plugins) -> Entry:
         chosen = {kind: choice for kind in KINDS if (choice := getattr(draft, kind))}
@@ -232,13 +230,6 @@ class Expansion:
             yield
         except Refusal as refusal:
             self.errors.append(str(refusal))
-
-
-def _score_range(ends: tuple[float, float] | None, entry: Entry) -> tuple[float, float] | None:
-    if ends and not (ends[0] < ends[1] if entry.maximize else ends[0] > ends[1]):
-        better = f"for {entry.metric}, {'higher' if entry.maximize else 'lower'} is better"
-        raise InputError(f"give the worst score and then the best; {better}", "score_range")
-    return ends
 
 
 def _showing_untaken(entries: list[Entry], keys: set[str]) -> list[Entry]:

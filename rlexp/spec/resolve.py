@@ -3,16 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from rlexp.agents.base import Agent
-from rlexp.agents.problem import Problem
-from rlexp.core import limits
 from rlexp.core.budget import Count
-from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Attachment, Settings
-from rlexp.engine.footprint import run_bytes
 from rlexp.engine.start import columns_of
 from rlexp.envs.base import Environment
 from rlexp.envs.logged import NO_DYNAMICS
@@ -21,15 +15,13 @@ from rlexp.registry import build
 from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import PLAIN_SGD, Config
 from rlexp.registry.plugins import Plugins
-from rlexp.spec import defaults, spelling
+from rlexp.spec import checks, defaults, spelling
 from rlexp.spec.bounds import bounds_notes
 from rlexp.spec.building import blaming, make_env, make_features
 from rlexp.spec.data import BatchDraft, data_notes, repeats_itself, usual_metrics
 from rlexp.spec.entries import Entry
 from rlexp.spec.sweeps import Choice
 from rlexp.spec.user_code import plugins_used, task_code
-
-MOST_LOOKED_AHEAD = 100  # steps
 
 
 @dataclass
@@ -53,17 +45,19 @@ class Draft:
         config, options = self._config(plugins, to_run), self.options.settings
         problem = build.problem(config)
         with blaming("agent", self.agent):
-            _check_agent(config, problem)
-            columns = _distinct(columns_of(config))
+            checks.check_agent(config, problem)
+            columns = columns_of(config)
+            checks.check_column_names(columns)
         part = build.agent_class(config)
         if config.optimizer:
             with blaming("optimizer", self.optimizer):
                 part.check_optimizer(config.agent, build.optimizer_class(config))
         with blaming("", self.options):
             if to_run:
-                _check_size(config, problem)
+                checks.check_size(config, problem)
             usual = usual_metrics(part) if part.learns_from_data else [problem.env.metric]
             metric = defaults.metric(options["metric"], columns, usual)
+            checks.check_score_range(options["score_range"], metric)
         env, features = problem.env, problem.features
         return Entry(
             config,
@@ -72,6 +66,7 @@ class Draft:
             metric.maximize,
             options["label"],
             *self._spellings(),
+            score_range=options["score_range"],
             columns=columns,
             predicts=problem.prediction is not None,
             notes=(
@@ -182,50 +177,3 @@ def _prediction_settings(agent: Settings, env: Environment, features: Features) 
             raise InputError("it learns state values, so the features need `rows`")
         agent["learns"] = "action_values"
     return defaults.with_policies(agent, env)
-
-
-def _check_agent(config: Config, problem: Problem) -> None:
-    if problem.weight_count > limits.WEIGHTS:
-        raise InputError(f"a run would have more weights than the limit, {limits.WEIGHTS:,}")
-    build.agent_class(config).check(config.agent, problem)
-    if problem.prediction:
-        _ = problem.prediction.truth  # refuses a policy that has no values
-
-
-def _distinct(columns: tuple[Column, ...]) -> tuple[Column, ...]:
-    names = ["run", "config", *(column.name for column in columns)]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"there is a column named {twice[0]} already; give yours another name")
-    return columns
-
-
-def _check_size(config: Config, problem: Problem) -> None:
-    number, unit = config.budget
-    longest = 1 if unit != "steps" else _longest_episode(problem, number // limits.ROWS + 1)
-    if number // (config.record_every or longest) > limits.ROWS:
-        key = "record_every" if config.record_every else unit
-        raise InputError(f"a run's CSV may have at most {limits.ROWS:,} rows", key)
-    space, features = problem.env.space, problem.features
-    if config.visits and not (space.grid or (abs(features.box[:2]) < 1e300).all()):
-        raise InputError("counting visits needs features that have bounds", "visits")
-    if (needed := run_bytes(config)) > limits.RUN_BYTES:
-        less = "fewer features, snapshots or steps, or set `max_episode_steps`"
-        less = "less data, or fewer features, trees or neighbours" if config.data else less
-        raise InputError(
-            f"one run would need about {needed / 2**30:,.1f} GB of memory, and the limit is "
-            f"{limits.RUN_BYTES / 2**30:g}; use {less}"
-        )
-
-
-def _longest_episode(problem: Problem, enough: int) -> int:
-    """The most steps that an episode can take, or `enough` if it may take that many."""
-    enough = min(enough, problem.time_limit or enough)
-    if not 1 < enough <= MOST_LOOKED_AHEAD or not (mdp := problem.env.mdp):
-        return enough
-    reached = np.append(mdp.start > 0, False)
-    for steps in range(1, enough):
-        arrivals = mdp.next_state[reached[mdp.state]]
-        if (arrivals == mdp.states).all():
-            return steps
-        reached = np.isin(np.arange(len(reached)), arrivals)
-    return enough
