@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlexp.agents.base import WEIGHTS
+from rlexp.agents.base import CRITIC, WEIGHTS
 from rlexp.agents.distributions import Categorical, Distribution, Frame, Gaussian
 from rlexp.agents.problem import Problem
 from rlexp.agents.settings import Discounted, StepSized
@@ -16,8 +16,6 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param
 from rlexp.core.randomness import keys_for
 from rlexp.envs.base import Environment
-
-CRITIC = "critic"  # the name of its array
 
 
 @dataclass(slots=True)
@@ -42,6 +40,7 @@ class PolicyGradient(StepSized):
     init: Floats = param(0.0, "The critic's first estimate of every value")
     init_weights: list[float] | None = param(None, "The actor's first weights, output by output")
 
+    has_actor = True
     continuous_actions = True
     takes_optimizer = True
     action_values = False
@@ -102,7 +101,6 @@ class PolicyGradient(StepSized):
         return None if self.frame else Categorical(self.actor(observation)).pi
 
     def spread(self, observation: Array) -> Floats | None:
-        """A Gaussian's σ [M, L]."""
         distribution = self.distribution(self.actor(observation))
         return distribution.sigma if isinstance(distribution, Gaussian) else None
 

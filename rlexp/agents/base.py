@@ -21,6 +21,7 @@ from rlexp.core.randomness import StepStream, keys_for, sample
 from rlexp.envs.base import Environment
 
 WEIGHTS = "weights"  # the name of an agent's main array
+CRITIC = "critic"  # and that of its value weights, where `weights` are a policy's
 # Where a prediction agent's expected update is zero. It reaches `td` only where TD is stable.
 FixedPoint = Literal["best", "returns", "td", "td_solved", "emphatic"]
 
@@ -50,6 +51,8 @@ class Agent(Part, PerLane):
     from_data: ClassVar["type[Agent] | None"] = None  # what it is in a spec that has `data`
     default_features: ClassVar[str | None] = None  # for continuous states, in place of tiles
     fixed_point: ClassVar[FixedPoint | None] = None
+    has_actor: ClassVar[bool] = False  # whether its `weights` follow the gradient of the return
+    soft_values: ClassVar[bool] = False  # whether its values count entropy, at its `temperature`
     linear_only: ClassVar[bool] = False
     continuous_actions: ClassVar[bool] = False
     takes_optimizer: ClassVar[bool] = False  # whether all its updates go through `make_optimizer`
@@ -118,6 +121,10 @@ class Agent(Part, PerLane):
 
     def probabilities(self, observation: Array) -> Floats | None:
         """Of each action [A, L], if the agent learns a policy over discrete actions."""
+        return None
+
+    def spread(self, observation: Array) -> Floats | None:
+        """The standard deviation [M, L] of its continuous actions, if it learns one."""
         return None
 
     def greedy(self, observation: Array) -> Array:

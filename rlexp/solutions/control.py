@@ -5,7 +5,6 @@ from itertools import islice
 
 import numpy as np
 
-from rlexp.agents.batch.sbeed import SBEED
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.envs.mdp import MDP
@@ -37,7 +36,7 @@ def questions(config: Config) -> Iterator[Question]:
         return
     if discounts:
         yield Question("Optimal values", ("agent.gamma",), _optimum)
-    if issubclass(build.agent_class(config), SBEED):
+    if build.agent_class(config).soft_values:
         yield Question("Smoothed optimum", ("agent.gamma", "agent.temperature"), _smoothed)
     if not env.episodic:
         yield Question("Optimal gain", (), _optimal_gain)

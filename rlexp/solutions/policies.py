@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rlexp.agents.actor import PolicyGradient
+from rlexp.agents.base import Agent
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.exact.chains import Chain
@@ -45,13 +45,14 @@ def levels(config: Config, metric: str) -> Iterator[tuple[str, float]]:
 
 def learns_a_policy(record: Record) -> bool:
     """Without building its task, which may be slow."""
-    return issubclass(catalogue()["agent"].get(record.flat["agent.name"], object), PolicyGradient)
+    part: type[Agent] = catalogue()["agent"].get(record.flat["agent.name"], Agent)
+    return part.has_actor
 
 
 def _applies(config: Config) -> bool:
     problem = build.problem(config)
-    is_actor = issubclass(build.agent_class(config), PolicyGradient)
-    return is_actor and problem.features.linear and problem.env.mdp is not None
+    has_actor = build.agent_class(config).has_actor
+    return has_actor and problem.features.linear and problem.env.mdp is not None
 
 
 @lru_cache(maxsize=16)

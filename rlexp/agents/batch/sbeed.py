@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from rlexp.agents.base import CRITIC
 from rlexp.agents.batch.minibatches import Stepping, Trained
 from rlexp.agents.problem import Problem
 from rlexp.core.arrays import Array, Bools, Floats, Ints
@@ -12,8 +13,6 @@ from rlexp.core.parts import Settings, param, register
 from rlexp.data.transitions import Transitions
 from rlexp.envs.mdp import MDP
 from rlexp.features.base import Features
-
-CRITIC = "critic"  # the name of V's weights; `weights` are the policy's
 
 
 @register("sbeed")
@@ -36,6 +35,7 @@ class SBEED(Stepping):
         1.0, "1 cancels the bias of random moves; 0 is residual gradient", ge=0, le=1
     )
 
+    soft_values = True
     model: Trained
 
     def make_model(self) -> Trained:

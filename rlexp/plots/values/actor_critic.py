@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from rlexp.agents.actor import PolicyGradient
 from rlexp.agents.base import Agent
 from rlexp.core.arrays import Array, Floats
 from rlexp.plots.options import Options
@@ -34,7 +33,7 @@ def _quantities(agent: Agent, observation: Array) -> Iterator[Quantity]:
             yield Quantity(f"probability of {action}", pi, {"cmap": "Blues", "vmin": 0, "vmax": 1})
         return
     means = agent.greedy(observation)
-    spread = agent.spread(observation) if isinstance(agent, PolicyGradient) else None
+    spread = agent.spread(observation)
     for i, name in enumerate(env.action_space.names):
         ends = zip(("vmin", "vmax"), env.action_space.bounds[i], strict=True)
         scale = {key: end for key, end in ends if np.isfinite(end)}
