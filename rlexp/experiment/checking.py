@@ -33,7 +33,7 @@ def check_spec(spec: Spec) -> None:
         limit = min(config.max_episode_steps or TIME_LIMIT, TIME_LIMIT)
         small = replace(config, budget=Count(STEPS, "steps"), max_episode_steps=limit)
         small = replace(small, record_every=config.record_every and STEPS // 10, snapshots=())
-        small = replace(small, plays_out=not config.record_every or None)
+        small = replace(small, plays_out=not config.record_every or None, evaluate=0)
         if config.data:
             data = config.data | {"episodes": None, "steps": None if config.data["file"] else STEPS}
             budget = Count(2, "iterations")

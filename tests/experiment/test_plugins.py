@@ -30,6 +30,11 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+def test_the_checker_takes_a_spec_that_evaluates():
+    agent = {"name": "sarsa", "alpha": 0.1}
+    rlexp.check({"env": "cliff_walking", "agent": agent, "episodes": 5, "evaluate": 2})
+
+
 def test_the_examples_pass_the_checker_and_learn(tmp_path):
     rlexp.check(EXAMPLES / "windy.yaml")
     results = rlexp.run(EXAMPLES / "windy.yaml", out=tmp_path, workers=1)
