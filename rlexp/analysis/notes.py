@@ -9,6 +9,7 @@ import numpy as np
 from rlexp.analysis import batch_notes
 from rlexp.analysis.summary import Summary, summarize
 from rlexp.results.folder import Folder
+from rlexp.results.from_record import has_actor
 from rlexp.results.records import Record, naming_keys
 from rlexp.results.run_files import LIBRARIES
 from rlexp.results.stored import Stored
@@ -127,16 +128,15 @@ def _diverged(stored: Stored, summary: Summary) -> Finding | None:
 
 
 def _too_large_for_tiles(stored: Stored, summary: Summary) -> Finding | None:
+    """Only under plain SGD, since other optimizers scale or bound their steps."""
     record = summary.record
-    tilings, alpha = record.flat.get("features.tilings", 1), record.flat.get("agent.alpha", 0)
-    if tilings > 1 and alpha * tilings >= 2 and "/" not in record.shown("agent.alpha"):
-        return (
-            "each update moves a value by {:g} times its error, since {} tilings add up. "
-            "Did you mean alpha {}?",
-            alpha * tilings,
-            tilings,
-            f"{record.shown('agent.alpha')}/{tilings}",
-        )
+    key = "critic_alpha" if has_actor(record) else "alpha"  # an actor's outputs are not values
+    tilings, alpha = record.flat.get("features.tilings", 1), record.flat.get(f"agent.{key}") or 0
+    if record.settings.get("optimizer") or "/" in record.shown(f"agent.{key}"):
+        return None
+    if tilings > 1 and alpha * tilings >= 2:
+        said = "each update moves a value by {:g} times its error, since {} tilings add up."
+        return f"{said} Did you mean {key} {{}}?", alpha * tilings, tilings, f"{alpha:g}/{tilings}"
     return None
 
 
@@ -156,10 +156,11 @@ def _greedy_truncated(stored: Stored, summary: Summary) -> Finding | None:
     run_infos = stored.run_infos(summary.record).values()
     if runs := sum(info.greedy.get("truncated", [0])[-1] > 0 for info in run_infos):
         return (
-            "in {} of {} runs the greedy policy's episodes were truncated, so its score depends on "
+            "in {} of {} runs the {} policy's episodes were truncated, so its score depends on "
             "max_episode_steps ({:,}).",
             runs,
             summary.runs,
+            "learned" if has_actor(summary.record) else "greedy",
             summary.record.settings["max_episode_steps"],
         )
     return None

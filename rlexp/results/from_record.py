@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from rlexp.agents.base import Agent
 from rlexp.core.budget import Count
 from rlexp.core.errors import InputError
 from rlexp.core.parts import Attachment, Settings
@@ -33,6 +34,12 @@ def from_record(folder: Path, record: Record) -> Config:
     snapshots = tuple(map(Count.parse, settings["snapshots"]))
     values |= {"budget": record.budget, "snapshots": snapshots, "plugins": plugins}
     return Config(**values)
+
+
+def has_actor(record: Record) -> bool:
+    """Whether it has a built-in policy-gradient agent. No task is built, and no plugin loaded."""
+    part: type[Agent] = catalogue()["agent"].get(record.settings["agent"]["name"], Agent)
+    return part.has_actor
 
 
 def with_defaults(parts: dict[str, Any], stored: Settings) -> Settings:

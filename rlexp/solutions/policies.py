@@ -6,16 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from rlexp.agents.base import Agent
 from rlexp.core.errors import InputError
 from rlexp.envs.base import Environment
 from rlexp.exact.chains import Chain
 from rlexp.exact.policy_gradient import STARTS, BestPolicy, best_softmax
 from rlexp.features.base import Features
 from rlexp.registry import build
-from rlexp.registry.catalogue import catalogue
 from rlexp.registry.config import Config
-from rlexp.results.records import Record
 from rlexp.solutions.base import Piece, Question, state_columns, tidy
 
 MOST_PAIRS, MOST_WEIGHTS = 1000, 2000
@@ -41,12 +38,6 @@ def levels(config: Config, metric: str) -> Iterator[tuple[str, float]]:
         return
     if env.episodic or not best.unconstrained:  # that would be the optimal gain again
         yield LEVEL, (sign or 1.0) * best.objective
-
-
-def learns_a_policy(record: Record) -> bool:
-    """Without building its task, which may be slow."""
-    part: type[Agent] = catalogue()["agent"].get(record.flat["agent.name"], Agent)
-    return part.has_actor
 
 
 def _applies(config: Config) -> bool:

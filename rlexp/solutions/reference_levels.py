@@ -14,7 +14,7 @@ from rlexp.engine.scoring import Scorer
 from rlexp.exact.optimal import optimal_gain
 from rlexp.registry import build
 from rlexp.registry.config import Config
-from rlexp.results.from_record import from_record
+from rlexp.results.from_record import from_record, has_actor
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
 from rlexp.solutions import policies
@@ -33,7 +33,7 @@ def reference_levels(stored: Stored, record: Record) -> dict[str, float]:
     """Each level by its legend label, in the record's metric. Only those quick to find."""
     levels: dict[str, float] = {}
     has_levels = SCORED if record.predicts else REWARDS
-    if record.metric not in has_levels and not policies.learns_a_policy(record):
+    if record.metric not in has_levels and not has_actor(record):
         return levels
     with suppress(InputError):  # an answer that is too large or undefined spoils no other
         config = from_record(stored.folder_of(record), record)

@@ -146,7 +146,22 @@ def test_least_squares_bootstraps_a_cut_episode_from_its_own_fit(run, agent):
     np.testing.assert_allclose(run(spec | {"runs": 1, "episodes": 3}).weights(), [1 / (1 - 0.9)])
 
 
-def test_a_greedy_score_that_measures_the_cap_is_pointed_out(run):
+@pytest.mark.parametrize(
+    ("agent", "optimizer", "advice"),
+    [
+        ({"name": "sarsa", "alpha": 1}, "sgd", ["alpha 1/8?"]),
+        ({"name": "sarsa", "alpha": 1}, "obgd", []),
+        ({"name": "reinforce", "alpha": 1}, "sgd", []),
+        ({"name": "actor_critic", "alpha": 0.01, "critic_alpha": 1}, "sgd", ["critic_alpha 1/8?"]),
+    ],
+)
+def test_only_a_step_that_overshoots_a_value_is_called_too_large(run, agent, optimizer, advice):
+    spec = {"env": "mountain_car", "agent": agent, "optimizer": optimizer, "runs": 1}
+    notes = run(spec | {"episodes": 1, "max_episode_steps": 2}).notes
+    assert [note.split("Did you mean ")[1] for note in notes if "tilings" in note] == advice
+
+
+def test_a_greedy_score_that_measures_the_time_limit_is_pointed_out(run):
     results = run(CAR | {"episodes": 1, "max_episode_steps": 20, "evaluate": 2})
     assert any(
         "in 3 of 3 runs the greedy policy's episodes were truncated" in n for n in results.notes

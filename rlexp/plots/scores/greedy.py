@@ -14,9 +14,9 @@ from rlexp.plots.scores import bands
 from rlexp.plots.scores.groups import Group, groups
 from rlexp.plots.style import Sheet, add_note, new_figure, room
 from rlexp.plots.text import sentences
+from rlexp.results.from_record import has_actor
 from rlexp.results.records import Record
 from rlexp.results.stored import Stored
-from rlexp.solutions.policies import learns_a_policy
 
 MOST_TICKS = 7
 
@@ -35,7 +35,7 @@ def greedy(stored: Stored, options: Options) -> Iterator[Plot]:
 
 def _played(group: Group) -> str:
     """A policy-gradient agent plays its own policy, which is not greedy."""
-    own = any(learns_a_policy(summary.record) for summary in group.summaries)
+    own = any(has_actor(summary.record) for summary in group.summaries)
     return "learned" if own else "greedy"
 
 
