@@ -8,6 +8,8 @@ from rlexp.core.arrays import Floats
 from rlexp.core.parts import param, register
 from rlexp.features.base import Bounded, Features
 
+LEAF_BYTES = 25  # with the split above it
+
 
 class Averager(Features):
     """A model's size follows from the data, so it has no weights before it is fitted."""
@@ -43,6 +45,10 @@ class Trees(Averager):
     def signals(self) -> int:
         return 2 * self.trees
 
+    @property
+    def sample_bytes(self) -> int:
+        return LEAF_BYTES * self.trees // self.min_leaf
+
 
 @register("neighbors")
 class Neighbors(Averager, Bounded):
@@ -63,3 +69,7 @@ class Neighbors(Averager, Bounded):
     @property
     def signals(self) -> int:
         return 2 * self.k
+
+    @property
+    def sample_bytes(self) -> int:
+        return 8 * (self.size + 3)  # a point, its action, its count and its value

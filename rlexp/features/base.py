@@ -70,6 +70,11 @@ class Features(Part):
         """How many numbers the approximator works out for one state."""
         return self.entries
 
+    @property
+    def sample_bytes(self) -> int:
+        """About how much each transition adds to a stored model that grows with its data."""
+        return 0
+
     def nanoseconds(self, weights: int) -> float:
         """Roughly what a step with so many weights costs one lane."""
         return 150 + 1.5 * weights

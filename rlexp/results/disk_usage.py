@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from rlexp.engine.footprint import transition_count
-from rlexp.features.averagers import Averager, Trees
 from rlexp.registry import build
 from rlexp.results.run_files import COMPRESS_BYTES
 from rlexp.spec.entries import Entry
 
 BLOCK = 4096  # most file systems give each file and folder a whole number of these
 RECORD_BYTES, RUN_INFO_BYTES, ZIP_BYTES = 1500, 350, 800
-EPISODE_ROW_BYTES, NUMBER_BYTES, LEAF_BYTES = 25, 13, 25
+EPISODE_ROW_BYTES, NUMBER_BYTES = 25, 13
 # Guesses, since only the runs can tell.
 DISCRETE_EPISODE_STEPS, CONTINUOUS_EPISODE_STEPS = 20, 100
 VISITED_SHARE = 0.53  # of the tiles, for each dimension; from Acrobot and Cart Pole
@@ -48,11 +47,8 @@ def _npz_bytes(entry: Entry) -> float:
     features, space = problem.features, problem.env.space
     copies = 1 + len(config.snapshots)
     size: float = copies * problem.weight_count * np.dtype(features.precision).itemsize
-    if config.data and isinstance(features, Averager):  # its model grows with the data
-        each = 8 * (space.dimensions + 3)  # a sample, its action, its count and its value
-        if isinstance(features, Trees):
-            each = LEAF_BYTES * features.trees // features.min_leaf
-        size = copies * each * transition_count(config.data, problem)
+    if config.data:
+        size += copies * features.sample_bytes * transition_count(config.data, problem)
     visited = VISITED_SHARE**space.dimensions
     if size >= COMPRESS_BYTES and features.binary and not space.grid and space.dimensions > 2:
         size *= visited + 0.002

@@ -119,18 +119,15 @@ class Learned:
         gap = "diverged" if self.diverged(self.run) else "not reached"
         arrays = self.arrays(self.run)
         places: dict[Count, int | None] = {at: k for k, at in enumerate(self.config.snapshots)}
-        return [
-            Stage(
-                f"{unit[:-1]} {number:,}",
-                self.final(self.run)
-                if place is None
-                else self.agent(self.run, at_snapshot(arrays, place)),
-                gap,
-            )
-            for (number, unit), place in thinned(
-                [*(places | {self.config.budget: None}).items()], most
-            )
-        ]
+        places[self.config.budget] = None
+        stages = []
+        for (number, unit), place in thinned([*places.items()], most):
+            if place is None:
+                agent = self.final(self.run)
+            else:
+                agent = self.agent(self.run, at_snapshot(arrays, place))
+            stages.append(Stage(f"{unit[:-1]} {number:,}", agent, gap))
+        return stages
 
 
 def drawable(weights: Floats) -> Floats | None:
