@@ -16,9 +16,10 @@ from rlexp.core.arrays import Array
 def _depends_on_address() -> bool:
     if any(library["internal_api"] == "mkl" for library in threadpool_info()):
         return True  # whether or not MKL_CBWR came in time, so that every process rounds alike
-    rows = np.tile(np.sin(np.arange(65.0)) * np.arange(65.0) ** 3, (32, 1))  # odd, so they shift
-    weights = np.tile(np.cos(np.arange(65.0) ** 2), (32, 1))
-    return len({*np.vecdot(rows, weights), *np.vecdot(rows, weights[0])}) > 1
+    numbers = np.sin(np.arange(2 * 32 * 25.0) ** 2).reshape(2, 32, 1, 25)
+    a, b = numbers.repeat(4, 2)  # copies of an odd length, so each lies differently
+    products = np.vecdot(a, b), np.vecdot(a, b[:, :1])
+    return any((product != product[:, :1]).any() for product in products)
 
 
 def _summed_in_order(a: Array, b: Array) -> Any:
