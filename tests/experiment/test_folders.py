@@ -166,7 +166,7 @@ def test_other_peoples_files_are_never_overwritten(run, out):
         with pytest.raises(rlexp.InputError, match="not rlexp's"):
             run()
         assert [path.read_text() for path in out.iterdir()] == ["mine"]
-        (out / name).rename(out.parent / "notes.txt")
+        (out / name).replace(out.parent / "notes.txt")
     shutil.move(out.parent / "notes.txt", out)
     run()
     assert (out / "notes.txt").read_text() == "mine"

@@ -173,7 +173,7 @@ def test_advice_has_no_caret_for_a_shell_to_drop(refusal):
 def test_all_errors_are_reported_at_once(refusal):
     typed = CLEAN.replace("0.001", "-1\n  epsilom: 0").replace("runs: 3", "runs: x\nsed: 1")
     lines = refusal(typed.replace("tilings: 8", "tiles_per_dim: [4]")).splitlines()
-    assert sorted(int(line.split(":")[1]) for line in lines) == [2, 5, 6, 7, 8]
+    assert sorted(int(line.split(".yaml:")[1].split(":")[0]) for line in lines) == [2, 5, 6, 7, 8]
 
 
 @pytest.mark.parametrize(
