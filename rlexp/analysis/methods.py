@@ -77,7 +77,7 @@ def comparables(stored: Stored) -> list[Comparable]:
 
 
 def methods(records: list[Record]) -> list[list[Record]]:
-    """The settings of each method. A seed is luck, so it is never a setting to choose."""
+    """The settings of each method. The seed is never among the settings to choose from."""
     for tells_apart in (identity, lambda record: record.apart_from(ALPHA, "seed")):
         if len(groups := grouped(records, tells_apart)) > 1:
             return [one for group in groups for one in grouped(group, lambda r: r.flat["seed"])]

@@ -15,7 +15,7 @@ from rlexp.results.run_files import LIBRARIES
 from rlexp.results.stored import Stored
 
 MOST_NAMED = 3  # configurations or files in one note
-SUSPECT_GROWTH = 100  # less can come of small features
+SUSPECT_GROWTH = 100  # small features alone can cause less growth than this
 
 Finding = tuple[Any, ...]  # a sentence with fields for `str.format`, and then their values
 Check = Callable[[Stored, Summary], Finding | None]

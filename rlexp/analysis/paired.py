@@ -12,7 +12,7 @@ from rlexp.core.arrays import Floats
 
 LEVEL = 1 - CONFIDENCE
 POWER = 0.8
-ROUNDING = 1e-11  # a smaller share of the scores is floating point's doing, not the agents'
+ROUNDING = 1e-11  # a difference below this share of the scores is rounding error
 
 
 @dataclass(frozen=True)

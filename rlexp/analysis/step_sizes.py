@@ -32,11 +32,11 @@ class Tuning:
 
     @property
     def edge(self) -> tuple[Record, float] | None:
-        """The end of the range that may hide a better step size, and the factor to go on by."""
+        """The end beyond which a better step size may lie, and the factor to go on by."""
         lowest, highest = self.summaries[0], self.summaries[-1]
         if not (best := self.best):
             return (lowest.record, 0.5) if lowest.diverged and not self.scores else None
-        if self.scores.count(best.estimate(self.by).value) > 1:  # a plateau hides nothing
+        if self.scores.count(best.estimate(self.by).value) > 1:  # on a plateau, go no further
             return None
         if best is highest:
             return highest.record, 2.0

@@ -48,10 +48,8 @@ def draw(
     file_format: str = "png",
     destination: Destination | None = None,
 ) -> None:
-    options, destination = (
-        options or Options(),
-        destination or Destination.of(stored, None, "plots"),
-    )
+    options = options or Options()
+    destination = destination or Destination.of(stored, None, "plots")
     for plot in plots(stored, options, kinds, _advise):
         try:
             path = destination.figure(plot, file_format)

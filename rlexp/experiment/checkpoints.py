@@ -79,7 +79,7 @@ def begun(folder: Folder, wanted: dict[Address, Lane]) -> list[Job]:
 
 
 def discard(folder: Folder, names: Set[str]) -> None:
-    """Of every batch that has a run of one of these configurations."""
+    """Remove the progress of every batch that has a run of one of these configurations."""
     for path, addresses in _saved(folder):
         if any(address and address[0] in names for address in addresses):
             remove(path)

@@ -77,7 +77,7 @@ class Plan:
         return total + (0 if self.confirm == 0 else self.final_runs(method))
 
     def titles(self) -> list[str]:
-        """Of the methods, by what tells them apart besides the keys that are searched."""
+        """Each method's title: what tells it apart, besides the keys that are searched."""
         searched = {key for method in self.methods for key in method.ranges}
         keys = naming_keys([Record.of(entry) for entry in self.spec.entries])
         return [Record.of(m).title(k for k in keys if k not in searched) for m in self.methods]
@@ -161,6 +161,6 @@ def _conclude(session: Session, plan: Plan, studies: Sequence["Study"]) -> Store
 
 
 def _distinct(entries: Sequence[Entry]) -> list[Entry]:
-    """Of two trials that come to the same configuration, the one with more runs."""
+    """Where two trials come to the same configuration, keep the one with more runs."""
     most = {entry.config.name: entry for entry in sorted(entries, key=lambda entry: entry.runs)}
     return [most[name] for name in dict.fromkeys(entry.config.name for entry in entries)]

@@ -99,7 +99,7 @@ class Study:
         return -mean if self.method.maximize else mean
 
     def _ranking(self) -> list[Entry]:
-        """A score from fewer runs is luckier, so it never beats one from more."""
+        """A score from fewer runs is noisier, so it never beats one from more."""
 
         def place(entry: Entry) -> tuple[bool, float, float]:
             loss = self._loss(entry)
@@ -117,7 +117,7 @@ class Study:
         return Trial(asked.point, name, self.runs(asked.entry), diverged, score)
 
     def _edges(self, point: list[float]) -> Iterator[str]:
-        """An end that the key's own limits set, such as an epsilon of 0, hides nothing."""
+        """The keys whose range should be wider. A key's own limit, as epsilon's 0, cannot be."""
         for place, (key, span) in enumerate(self.ranges.items()):
             share = span.share(point[place])
             if not EDGE < share < 1 - EDGE:

@@ -49,7 +49,9 @@ def work_here(job: Job, folder: Folder, report: Report) -> Finished:
     """Write each run as soon as it ends, and save the rest every few seconds."""
     finished: Finished = []
     path, next_save = job.checkpoint or checkpoints.new_path(folder), monotonic() + SAVE_SECONDS
-    with threadpool_limits(1):  # workers would fight over the cores, and sums would round apart
+    with threadpool_limits(
+        1
+    ):  # workers would fight over the cores, and sums would round differently
         batch = checkpoints.resume(job, path)
         for runs in blocks_of(job, batch):
             for files in files_of(batch, runs):

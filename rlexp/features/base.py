@@ -75,6 +75,11 @@ class Features(Part):
         """About how much each transition adds to a stored model that grows with its data."""
         return 0
 
+    def check_state_values(self) -> None:
+        """Raise `InputError` if they describe a state only together with an action."""
+        if self.by_action:
+            raise InputError("it learns state values, so the features need `rows`")
+
     def nanoseconds(self, weights: int) -> float:
         """Roughly what a step with so many weights costs one lane."""
         return 150 + 1.5 * weights

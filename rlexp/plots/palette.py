@@ -26,7 +26,7 @@ class Palette:
 
     @classmethod
     def of(cls, stored: Stored) -> Self:
-        """Of the whole experiment, so that a filter changes no colour."""
+        """Colours come from the whole experiment, so that a filter changes none."""
         records = stored.only(stored.unfiltered or stored.records).distinct
         keys = method_keys(by_axes(records))
         if ordered := len(keys) == 1 and is_quantity(records, keys[0]):

@@ -104,7 +104,7 @@ def characters(inches: float, size: str) -> int:
 
 
 def room(axes: Axes) -> int:
-    """For so many characters of tick labels along the x axis."""
+    """How many characters of tick labels fit along the x axis."""
     return characters(axes.bbox.width / axes.figure.dpi, "xtick.labelsize")
 
 

@@ -58,7 +58,7 @@ def _own_files(stored: Stored, record: Record) -> Iterator[Path]:
     )
     for run in manifest.finished:
         files = {Path(run_path(stored.path, record.config, run, end)) for end in ("csv", "npz")}
-        yield from filter(Path.exists, files.difference(manifest.strangers(run)))
+        yield from filter(Path.exists, files.difference(manifest.foreign_files(run)))
     yield stored.path / record.config / CONFIG
 
 

@@ -18,7 +18,7 @@ VISITED_SHARE = 0.53  # of the tiles, for each dimension; from Acrobot and Cart 
 
 
 def disk_bytes(entry: Entry, runs: int) -> float:
-    """Of so many runs, with their configuration's folder and records."""
+    """The size of so many runs, with their configuration's folder and records."""
     if not runs:
         return 0
     run = _in_blocks(_csv_bytes(entry)) + _in_blocks(_npz_bytes(entry))

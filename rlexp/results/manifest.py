@@ -1,7 +1,7 @@
 """Which run files belong to a configuration, and what made them. Its config.json holds this.
 
 A run is listed as begun before it starts, and as finished after its command's last run. A kill
-leaves it listed as begun, and its files then speak for themselves, as they do in format 1.
+leaves it listed as begun, and its run info then comes from its files, as in format 1.
 """
 
 import json
@@ -18,7 +18,7 @@ from rlexp.results.folder import CONFIG
 from rlexp.results.json_text import Encoded
 from rlexp.results.records import Record
 from rlexp.results.run_csv import as_written, info_from_csv, read_csv
-from rlexp.results.run_files import DAMAGE, RunInfo, Versions, read_receipt, run_path, whole_npz
+from rlexp.results.run_files import DAMAGE, RunInfo, Versions, read_run_info, run_path, whole_npz
 
 RUN_FILE = re.compile(r"run_([0-9]{4,9})\.csv")
 
@@ -63,8 +63,8 @@ class Manifest:
             and whole_npz(self.folder, self.config, run, info)
         }
 
-    def strangers(self, run: int) -> Iterator[Path]:
-        """The files in the run's place that are not known to be the run's own."""
+    def foreign_files(self, run: int) -> Iterator[Path]:
+        """The files that have the run's names, and are not known to be its own."""
         place, info = (self.folder, self.config, run), self.finished.get(run)
         csv, npz = run_path(*place, "csv"), run_path(*place, "npz")
         if os.path.exists(csv):
@@ -97,7 +97,7 @@ class Manifest:
         if run in self.finished:
             yield self.finished[run]
         if run in self.begun:
-            info = read_receipt(self.folder, self.config, run) or info_from_csv(csv, record)
+            info = read_run_info(self.folder, self.config, run) or info_from_csv(csv, record)
             if info:
                 yield info._replace(versions=self.begun[run])
 

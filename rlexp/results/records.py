@@ -136,7 +136,7 @@ class Record:
         return {key: multiple for key, multiple in found.items() if multiple}
 
     def choice(self, key: str) -> Any:
-        """What was chosen for a key: its multiple if it has one, since the product follows."""
+        """What was chosen for a key: a multiple such as `4*alpha`, or else its value."""
         if isinstance(value := self.flat.get(key), dict):  # whatever name it is shown under
             return json.dumps(value)
         return self.multiples.get(key) or self.cell(key)

@@ -51,10 +51,8 @@ def info_from_csv(content: bytes, record: Record) -> RunInfo | None:
                 "episodes": ends.count("terminated") + truncated,
             }
         else:
-            reached, norm = (
-                int(columns[record.columns[0].name][-1]),
-                columns.get("weight_norm", [0])[-1],
-            )
+            reached = int(columns[record.columns[0].name][-1])
+            norm = columns.get("weight_norm", [0])[-1]
             diverged = not norm < (RUNAWAY_NORM if reached < number else np.inf)
             counts, truncated = {"steps": 0, "episodes": 0, unit: reached}, 0
         if not diverged and counts[unit] < number:

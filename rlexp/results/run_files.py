@@ -128,7 +128,7 @@ def format_csv(columns: dict[str, Array]) -> bytes:
     return (",".join(columns) + "\n" + ((",".join(formats) + "\n") * rows) % tuple(cells)).encode()
 
 
-def read_receipt(folder: Path, config: str, run: int) -> RunInfo | None:
+def read_run_info(folder: Path, config: str, run: int) -> RunInfo | None:
     """The info that the run's .npz gives, or None if that is missing or damaged."""
     try:
         npz = read_file(folder, config, run, "npz")

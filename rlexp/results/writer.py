@@ -95,7 +95,7 @@ class Writer:
         cleared = []
         for run in runs:
             try:
-                for path in manifest.strangers(run):
+                for path in manifest.foreign_files(run):
                     kept[path] = self.folder.keep(path)
             except FileHeld as error:
                 warn(str(error))

@@ -116,7 +116,7 @@ def _checked(data: Settings, env: Environment, limit: int | None) -> Settings:
 
 
 def _with_behavior(agent: Settings, data: Settings, env: Environment) -> tuple[Settings, Settings]:
-    """An agent that weighs by importance ratios has the key too, and the two are one."""
+    """An agent that uses importance ratios has a `behavior` too; it is that of the data."""
     if "behavior" not in agent:
         return agent, data | {"behavior": None if data["file"] else data["behavior"] or "uniform"}
     if agent["behavior"] and data["behavior"] and agent["behavior"] != data["behavior"]:
@@ -140,7 +140,7 @@ def usual_metrics(part: type[Agent]) -> tuple[str, ...]:
 
 
 def repeats_itself(config: Config) -> bool:
-    """Whether every run would learn the same, so that more of them would only feign certainty."""
+    """Whether every run would learn the same, so that an interval would mean nothing."""
     part, features = build.agent_class(config), build.problem(config).features
     on_file = config.data and config.data["file"]
     return bool(on_file and issubclass(part, BatchAgent) and not part.is_random(features))

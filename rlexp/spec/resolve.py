@@ -163,7 +163,7 @@ class Draft:
 
 
 def _name(value: object) -> str:
-    """Of a file, or of a policy given as a table. It is only shown, so it changes no folder."""
+    """The name of a file or of a policy's table. It is only shown, so it changes no folder."""
     if isinstance(value, Attachment):
         return Path(value.path).name
     return str(value.get("name", "")) if isinstance(value, dict) and "table" in value else ""
@@ -172,8 +172,8 @@ def _name(value: object) -> str:
 def _prediction_settings(agent: Settings, env: Environment, features: Features) -> Settings:
     env.check_true_values()
     agent = dict(agent)
-    if features.by_action:
-        if "learns" not in agent:
-            raise InputError("it learns state values, so the features need `rows`")
+    if "learns" not in agent:
+        features.check_state_values()
+    elif features.by_action:
         agent["learns"] = "action_values"
     return defaults.with_policies(agent, env)

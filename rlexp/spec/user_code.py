@@ -115,7 +115,7 @@ def _take_steps(config: Config) -> None:
 
 
 def _choice_key(config: Config) -> str:
-    """The same for every step size and the like, which hardly choose files."""
+    """The same for every step size and the like, since those do not decide what is read."""
     parts = [getattr(config, kind) or {} for kind in KINDS if kind != "env"]
     rest = [{k: v for k, v in part.items() if not isinstance(v, float)} for part in parts]
     return fingerprint([config.env, *rest])

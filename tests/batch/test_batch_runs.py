@@ -228,3 +228,9 @@ def test_a_sweep_spreads_alpha_only_where_it_is_used():
     spec = {"env": "chain_walk", "features": ["tabular", "mlp"], "agent": agent, "data": data}
     entries = spread_step_sizes(load_spec(spec)).entries
     assert [entry.config.features["name"] for entry in entries] == ["tabular"] + ["mlp"] * 5
+
+
+def test_two_kinds_of_first_weights_are_refused_with_data_as_they_are_online():
+    agent = {"name": "lstd", "gamma": 0.9, "init": 1, "init_weights": [0, 0, 0, 1]}
+    with pytest.raises(rlexp.InputError, match="not both"):
+        load_spec({"env": "chain_walk", "agent": agent, "data": {"steps": 50}})

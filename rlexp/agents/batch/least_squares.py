@@ -79,8 +79,9 @@ class Solving(Evaluating):
     @classmethod
     def check(cls, settings: Settings, problem: Problem) -> None:
         super().check(settings, problem)
-        if problem.features.by_action:
-            raise InputError("it learns state values, so the features need `rows`")
+        problem.features.check_state_values()
+        if settings["init_weights"] and settings["init"]:
+            raise InputError("give either `init` or `init_weights`, not both", "init_weights")
         if settings["behavior"]:
             fixed_policy(problem.env, settings["behavior"], "behavior")
         if (weights := settings["init_weights"]) and len(weights) != problem.features.size:

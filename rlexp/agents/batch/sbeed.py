@@ -106,8 +106,7 @@ class SBEED(Stepping):
         features = problem.features
         if not features.differentiable:
             raise InputError(f"sbeed follows gradients, which {features.name} do not have; use fqi")
-        if features.by_action:
-            raise InputError("it learns state values, so the features need `rows`")
+        features.check_state_values()
 
 
 def _log_softmax(preferences: Floats, allowed: Bools) -> Floats:

@@ -37,10 +37,8 @@ class Survey:
     ) -> None:
         with Contained():
             self.maker = Maker(id, kwargs, wrappers)
-        self.instances, self.time_limit = (
-            Instances(self.maker, reset_options),
-            self.maker.time_limit,
-        )
+        self.instances = Instances(self.maker, reset_options)
+        self.time_limit = self.maker.time_limit
         with self.instances.in_use() as stack, Contained():
             env = self.instances.make(stack, 0, self.time_limit)
             if env.spec and not self.maker.is_wrapped:  # its entry point may have set a limit

@@ -62,7 +62,7 @@ def weights_grow(stored: Stored) -> bool:
 
 
 def _column(kind: str, name: str, stored: Stored, options: Options) -> Iterator[Plot]:
-    """Of the settings that do best by the metric, whatever this column's own direction."""
+    """It shows the settings that do best by the metric, whatever this column's direction."""
 
     def is_filled(summary: Summary) -> bool:
         runs = stored.run_infos(summary.record).values()

@@ -34,7 +34,7 @@ def exact_levels(group: Group, records: list[Record]) -> dict[float, str]:
 
 
 def _told_apart(group: Group, levels: dict[float, list[Record]]) -> dict[float, str]:
-    """Whose each level of one name is. No step size moves a level, so none is named."""
+    """Which configurations each level belongs to. Step sizes move no level, and are omitted."""
     if len(levels) == 1:
         return dict.fromkeys(levels, "")
     if len(levels) > MOST_OF_A_NAME:

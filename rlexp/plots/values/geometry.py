@@ -30,7 +30,7 @@ MARKS: dict[str, dict[str, Any]] = {
 
 
 def _exact(learned: Learned) -> LinearFit | None:
-    """If the features span a plane among three visited states."""
+    """None unless the features span a plane among three visited states."""
     if (
         not learned.record.predicts
         or learned.env.space.states != 3
