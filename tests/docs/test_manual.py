@@ -65,8 +65,11 @@ def shell(line):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p.name not in NOT_RUN], ids=lambda p: p.name)
-def test_commands_and_code_blocks(small, page):
+def test_commands_and_code_blocks(small, monkeypatch, page):
     """A spec or module is saved under any name that its paragraph gives it, or else just run."""
+    if page.parent.name == "docs" and page.name not in ("tutorial.md", "figures.md"):
+        # Encoding is most of a figure's cost, and the other pages cover it.
+        monkeypatch.setattr("rlexp.plots.kinds.encoded", lambda *arguments: b"")
     text, names = page.read_text("utf-8"), {}
     for block in BLOCK.finditer(text):
         language, code = block.groups()
