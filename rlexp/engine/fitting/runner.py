@@ -97,14 +97,14 @@ class IterationLog:
         self.exact = agent.exact_values(env.mdp) if env.mdp and "rms" in self.lists else None
 
     def add(self, iteration: int, change: float) -> None:
-        agent, data, env = self.agent, self.agent.data, self.agent.problem.env
+        agent, data = self.agent, self.agent.data
         starts = agent.state_values(agent.values)[data.states.here[data.first]]
         row = {"iteration": iteration, "change": change, "start_value": starts.mean()}
         if self.exact is not None:
             with np.errstate(all="ignore"):
                 squares = (agent.predict(np.arange(self.exact.shape[1])[None]) - self.exact) ** 2
             visited = squares[data.action * agent.action_values, data.observation[0]]
-            scored = squares if env.scored_states is None else squares[:, env.scored_states]
+            scored = squares[:, data.states.observation[0]]
             row |= {"rmsve": visited.mean() ** 0.5, "rms": scored.mean() ** 0.5}
         for name, value in row.items():
             self.lists[name].append(value)
