@@ -10,7 +10,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # MKL then rounds alike at every address. It reads this when NumPy is imported.
 os.environ.setdefault("MKL_CBWR", "AUTO")
