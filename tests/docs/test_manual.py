@@ -96,6 +96,8 @@ def test_commands_and_code_blocks(small, monkeypatch, page):
 
 @pytest.mark.parametrize("name", bundled_specs())
 def test_bundled_spec(small, name):
+    if name == "lunar_lander":
+        pytest.importorskip("Box2D")
     results = rlexp.run(name)
     assert (results.summary.runs == 2).all() and len(results.curves)
     assert results.stored.description
