@@ -5,9 +5,11 @@ description: >
 env: car_on_hill
 max_episode_steps: 100
 data: {episodes: 300}
-features:
-  - {name: trees, trees: 5, frozen: [false, true]}
-  - {name: neighbors, k: 2, bounds: [[-3, 3], [-3, 3]]}  # equal ranges leave the state unscaled
+cases:
+  - {label: trees, features: {name: trees, trees: 5}}
+  - {label: frozen trees, features: {name: trees, trees: 5, frozen: true}}
+  - label: neighbours
+    features: {name: neighbors, k: 2, bounds: [[-3, 3], [-3, 3]]}  # equal ranges: no scaling
 agent: {name: fqi, gamma: 0.95}
 iterations: 20
 record_every: 2

@@ -101,6 +101,9 @@ def _checked(data: Settings, env: Environment, limit: int | None) -> Settings:
             "NormalizeObservation changes its scale as it goes, so its observations make no fixed "
             "data; remove it, and let the features' `bounds` do the scaling"
         )
+    if env.columns:
+        names = listed([column.name for column in env.columns])
+        raise InputError(f"batch runs do not log the task's own columns ({names}); remove `info`")
     if data["behavior"] and env.actions:
         fixed_policy(env, data["behavior"], "behavior")
     if data["file"]:

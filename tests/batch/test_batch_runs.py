@@ -9,6 +9,8 @@ from batch_kit import EVERY_STATE, configure, finish, fit, random_log, saved
 from sklearn.neighbors import KNeighborsRegressor
 
 import rlexp
+from rlexp.agents.batch import fitted
+from rlexp.core.columns import Column
 from rlexp.core.errors import InputError
 from rlexp.engine.fitting import returns
 from rlexp.engine.fitting.collecting import collect
@@ -42,6 +44,12 @@ def test_each_run_collects_what_was_asked(env, unit, count):
     (inner,) = (~data.last).nonzero()
     assert (data.next_observation[:, inner] == data.observation[:, inner + 1]).all()
     assert data.action.tolist() != other.action.tolist()
+
+
+def test_an_agents_own_columns_are_logged(monkeypatch):
+    monkeypatch.setattr(fitted.FQI, "columns", (Column("updated"),))
+    spec = {"env": "chain_walk", "data": {"steps": 20}, "features": NETWORK, "iterations": 2}
+    assert fit(**spec, agent=FQI | {"updates": 3})[0].columns["updated"].tolist() == [3, 6]
 
 
 def test_the_behaviour_acts():
@@ -206,6 +214,7 @@ def test_a_file_is_known_by_its_content(tmp_path):
         ({"data": {"episodes": 5, "steps": 5}}, "give one of"),
         ({"data": {"steps": 5, "behavior": "up"}}, "no policy 'up'"),
         ({"data": {"steps": 10**7}}, "at most 5,000,000"),
+        ({"env": {"name": "FrozenLake-v1", "info": {"prob": "sum"}}}, "remove `info`"),
         ({"steps": 5}, "go under `data`"),
         ({"env": None}, "env: needs a name"),
         ({"agent": {"name": "sarsa", "alpha": 1}}, "learns as it acts"),

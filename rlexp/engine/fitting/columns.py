@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rlexp.agents.problem import Problem
 from rlexp.core.columns import RETURN, RMS, RMSVE, Column, steps_column
+from rlexp.registry import build
 from rlexp.registry.config import Config
 
 # An agent's own estimate says nothing of how it compares with another, so these are never ranked.
@@ -19,7 +20,7 @@ ERRORS = replace(RMSVE, depends_on=VALUES), replace(RMS, depends_on=VALUES)
 
 def fitting_columns(config: Config, problem: Problem) -> tuple[Column, ...]:
     """A policy that is known only by its log can be neither played nor solved for."""
-    env, own = problem.env, (ITERATION, CHANGE, START_VALUE)
+    env, own = problem.env, (ITERATION, CHANGE, START_VALUE, *build.agent_class(config).columns)
     if not env.playable or not config.agent.get("policy", True):
         return own
     played = RETURN, DISCOUNTED_RETURN, steps_column(env.survival)

@@ -100,6 +100,7 @@ class IterationLog:
         agent, data = self.agent, self.agent.data
         starts = agent.state_values(agent.values)[data.states.here[data.first]]
         row = {"iteration": iteration, "change": change, "start_value": starts.mean()}
+        row |= {column.name: np.ravel(agent.reading(column.name))[0] for column in agent.columns}
         if self.exact is not None:
             with np.errstate(all="ignore"):
                 squares = (agent.predict(np.arange(self.exact.shape[1])[None]) - self.exact) ** 2
