@@ -16,11 +16,11 @@ test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
 
 # Every published value, at full size.
-verify: $(VENV)/.installed
+verify: $(VENV)/.installed-box2d
 	$(BIN)/python -m benchmarks.verify
 
 # Runs every bundled spec, and draws docs/gallery.md again.
-gallery: $(VENV)/.installed
+gallery: $(VENV)/.installed-box2d
 	$(BIN)/python -m benchmarks.gallery
 
 # The parameter tables in docs/, from the code.
@@ -59,6 +59,10 @@ $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip3
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@$(BIN)/python -m compileall -q rlexp
 	@touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-box2d: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet 'gymnasium[box2d]'
+	@touch $@
 
 .venv-jax/.installed:
 	$(PYTHON) -m venv .venv-jax

@@ -1,7 +1,5 @@
 """Networks with Adam and replay, beside CleanRL and the Coursera specialization."""
 
-from importlib.util import find_spec
-
 from benchmarks.verify.checks import Rows, Trial, check, score
 from benchmarks.verify.rows import Row, above, below
 from benchmarks.verify.tasks import CLAIM
@@ -38,5 +36,4 @@ def network_on_the_walk(trial: Trial) -> Rows:
 
 @check("lunar_lander", f"{COURSE}, which reads 160")
 def lander_returns(trial: Trial) -> Rows:
-    if find_spec("Box2D"):
-        yield above("mean return of episodes 271 to 300", 100, score(trial.run(), "final"))
+    yield above("mean return of episodes 271 to 300", 100, score(trial.run(), "final"))

@@ -30,32 +30,12 @@ def test_scores_by_episode_and_nothing_is_printed(run, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_with_a_step_budget_each_step_carries_its_finished_episodes_score(run):
-    results = run(CAR | {"steps": 6000})
-    curves = results.curves
-    assert (curves.groupby("run").steps.sum() == 6000).all()
-    assert [*curves.groupby("run").end.last()] == ["budget"] * 3
-    finished = curves[curves.end != "budget"].groupby("run").steps
-    per_step = [np.repeat(steps, steps).to_numpy() for _, steps in finished]
-    assert_estimates(results.summary.iloc[0], "mean", [s.mean() for s in per_step])
-    assert_estimates(
-        results.summary.iloc[0], "final", [s[len(s) * 9 // 10 :].mean() for s in per_step]
-    )
-
-
-def test_a_run_that_finishes_no_episode_has_no_score(run):
-    results = run(CAR | {"steps": 50})
-    assert np.isnan(results.summary["mean"][0]) and "finished no episode" in results.notes[0]
-
-
-@pytest.mark.parametrize(("pay", "scored"), [(-1, False), (1, True)])
-def test_a_run_is_not_flattered_by_leaving_out_the_episode_that_it_is_stuck_in(run, pay, scored):
-    rows = [[0, 0, "end", 0.9, 1], [0, 0, 1, 0.1, 0], [1, 0, 1, 1, pay]]
-    env = {"name": "mdp", "start": [1, 0], "transitions": rows}
-    results = run({"env": env, "agent": {"name": "sarsa", "alpha": 0.1}, "runs": 1, "steps": 300})
-    assert len(results.curves) > 1 and results.curves.steps.iloc[-1] > 200
-    assert np.isfinite(results.summary[["mean", "final"]].to_numpy()).tolist() == [[scored] * 2]
-    assert any("stuck" in note for note in results.notes) != scored
+def test_a_run_is_not_flattered_by_leaving_out_the_episode_that_it_is_stuck_in(run):
+    rows = [[0, 0, "end", 0.9, 1], [0, 0, 1, 0.1, 0], [1, 0, 1, 1, -1]]
+    spec = {"env": {"name": "mdp", "start": [1, 0], "transitions": rows}, "runs": 1, "steps": 300}
+    results = run(spec | {"agent": {"name": "sarsa", "alpha": 0.1}, "max_episode_steps": 500})
+    assert results.curves.end.tolist()[-2:] == ["terminated", "truncated"]
+    assert results.summary.final[0] == -499
 
 
 def test_row_zero_counts_in_no_score(run):

@@ -218,9 +218,9 @@ def test_a_folder_that_is_moved_during_the_run(tmp_path, monkeypatch):
         checkpoints.resume,
     )
 
-    def move_and_resume(job):
+    def move_and_resume(job, path):
         (tmp_path / "out").rename(tmp_path / "moved")
-        return resume(job)
+        return resume(job, path)
 
     with monkeypatch.context() as patch, pytest.raises(rlexp.RunError, match="was moved"):
         patch.setattr(checkpoints, "resume", move_and_resume)

@@ -7,12 +7,13 @@ from learning_kit import ACTIONS, STATES, random_task
 from scipy import stats
 
 from rlexp.registry import build
+from rlexp.registry.plugins import NO_PLUGINS
 
 NO_DRAWS = np.zeros((0, 1))
 
 
 def task(name, **settings):
-    return build.environment({"name": name} | settings, ())
+    return build.environment({"name": name} | settings, NO_PLUGINS)
 
 
 def uniforms(*shape):

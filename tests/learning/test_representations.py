@@ -90,8 +90,8 @@ def test_each_run_has_its_own_network():
 @pytest.mark.parametrize("spec", [pytest.param(spec, id=name) for name, spec in feature_specs()])
 def test_optimistic_first_values(spec):
     config = configure(**spec | {"agent": spec["agent"] | {"init": 7}}, steps=1)
-    problem, values = build.problem(config), Batch([Lane(config, 0)]).loop.agent.values
-    states = problem.features.spread(300)
-    first = problem.tabulate(values.weights(np.array([0])), states)[0]
+    values = Batch([Lane(config, 0)]).loop.agent.values
+    agent = build.learned_agent(config, 0, {"weights": values.weights(np.array([0]))[0]})
+    first = agent.predict(agent.problem.features.spread(300))
     # Three bumps a side can only come near a constant.
     np.testing.assert_allclose(first, 7, rtol=0.08 if config.features["name"] == "rbf" else 1e-3)
