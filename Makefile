@@ -19,9 +19,9 @@ test: $(VENV)/.installed-dev
 verify: $(VENV)/.installed-box2d
 	$(BIN)/python -m benchmarks.verify
 
-# Runs every bundled spec, and draws docs/gallery.md again.
+# Runs every bundled spec, and draws docs/gallery.md again. SPECS picks some.
 gallery: $(VENV)/.installed-box2d
-	$(BIN)/python -m benchmarks.gallery
+	$(BIN)/python -m benchmarks.gallery $(SPECS)
 
 # The parameter tables in docs/, from the code.
 reference: $(VENV)/.installed

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ from rlexp.spec.bundled import bundled_specs
 
 ROOT = Path(__file__).parents[1]
 RESULTS, PICTURES = ROOT / "results" / "verify", ROOT / "docs" / "gallery"
+PAGE = ROOT / "docs" / "gallery.md"
+ENTRY = re.compile(r"^(### (\w+)$.*?)(?=^##|\Z)", re.MULTILINE | re.DOTALL)
 DOTS_PER_INCH = 100
 HEAD = """\
 # Gallery
@@ -159,21 +162,30 @@ def entry(name: str, kinds: str) -> str:
     return "\n\n".join([f"### {name}", text, command, *pictures, *published(name)])
 
 
-def main() -> None:
-    if missing := bundled_specs().keys() - {name for specs in SECTIONS.values() for name in specs}:
-        raise SystemExit(f"give these a place in SECTIONS: {', '.join(sorted(missing))}")
-    PICTURES.mkdir(exist_ok=True)
-    for old in PICTURES.glob("*.png"):
-        old.unlink()
+def write_page(entries: dict[str, str]) -> None:
     index = [
         f"- **{title}:** " + ", ".join(f"[{name}](#{name})" for name in specs)
         for title, specs in SECTIONS.items()
     ]
     parts = [HEAD + "\n" + "\n".join(index)]
     for title, specs in SECTIONS.items():
-        parts += [f"## {title}", *(entry(name, kinds) for name, kinds in specs.items())]
-    (ROOT / "docs" / "gallery.md").write_text("\n\n".join(parts) + "\n", "utf-8")
+        parts += [f"## {title}", *(entries[name] for name in specs if name in entries)]
+    PAGE.write_text("\n\n".join(parts) + "\n", "utf-8")
+
+
+def main(names: list[str]) -> None:
+    """Draws the named specs again, or all of them."""
+    kinds = {name: shown for specs in SECTIONS.values() for name, shown in specs.items()}
+    if missing := {*bundled_specs(), *names} - kinds.keys():
+        raise SystemExit(f"give these a place in SECTIONS: {', '.join(sorted(missing))}")
+    entries = {name: text.strip() for text, name in ENTRY.findall(PAGE.read_text("utf-8"))}
+    for name in names or kinds:
+        entries[name] = entry(name, kinds[name])
+        write_page(entries)
+    for unused in PICTURES.glob("*.png"):
+        if unused.name not in PAGE.read_text("utf-8"):
+            unused.unlink()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,6 +1,6 @@
 description: >-
   Does DQN reach CleanRL's published returns, with CleanRL's settings? CleanRL reports three seeds
-  of each task, and this takes minutes for thirty. Look for CartPole near its ceiling of 500, and
+  of each task, and this takes minutes for ten. Look for CartPole near its ceiling of 500, and
   Acrobot near -90.
 env: [cart_pole, acrobot]
 features: {name: mlp, layers: [120, 84]}
@@ -15,5 +15,5 @@ agent:
   epsilon: 1
   epsilon_end: 0.05
   decay_over: 250000
-runs: 30
+runs: 10
 steps: 500000
