@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from rlexp.agents.exploration import EpsilonGreedy, Exploration, Softmax, highest
+from rlexp.agents.exploration import EpsilonGreedy, Exploration, Greedy, Softmax, highest
 from rlexp.agents.families import (
     STEPS,
     AverageRewarded,
@@ -45,6 +45,8 @@ class Exploring(StepSized, ValueBased):
     def make_policy(self) -> Exploration:
         if self.temperature is not None:
             return Softmax(self.clock, self.decaying(self.temperature, self.temperature_end))
+        if self.epsilon_end is None and not self.epsilon.any():
+            return Greedy(self.clock)
         return EpsilonGreedy(self.clock, self.decaying(self.epsilon, self.epsilon_end))
 
     def act(self, observation: Array) -> Ints:

@@ -49,7 +49,12 @@ class Greedy(Exploration):
         super().__init__(clock)
         self.tie_keys = keys_for(clock.keys, "ties")
 
-    def best(self, q: Floats) -> tuple[Ints, Floats]:
+    def probabilities(self, q: Floats) -> Floats:
+        best = q == highest(q)
+        shares: Floats = best / best.sum(0)
+        return shares
+
+    def choose(self, q: Floats) -> tuple[Ints, Floats]:
         value = highest(q)
         worse = q < value  # unlike ==, this leaves a lane of NaNs something to choose from
         action = _tally(len(q)).dot(worse).astype(np.intp)
@@ -59,8 +64,12 @@ class Greedy(Exploration):
             action[tied] = sample(~worse.take(tied, 1), u)
         return action, value
 
+    def expectation(self, q: Floats) -> Floats:
+        best: Floats = highest(q)
+        return best
+
     def exploit(self, q: Floats) -> Ints:
-        return self.best(q)[0]
+        return Greedy.choose(self, q)[0]
 
 
 class EpsilonGreedy(Greedy):
@@ -69,26 +78,23 @@ class EpsilonGreedy(Greedy):
     def __init__(self, clock: Clock, epsilon: Schedule) -> None:
         super().__init__(clock)
         self.epsilon = epsilon
-        self.explores = bool(epsilon.start.any()) or epsilon.end is not None
 
     def probabilities(self, q: Floats) -> Floats:
-        best, epsilon = q == highest(q), self.epsilon.now()
-        shares: Floats = epsilon / len(q) + (1 - epsilon) * best / best.sum(0)
-        return shares
+        epsilon = self.epsilon.now()
+        return epsilon / len(q) + (1 - epsilon) * super().probabilities(q)
 
     def choose(self, q: Floats) -> tuple[Ints, Floats]:
-        action, value = self.best(q)
-        if self.explores:
-            u, epsilon = self.stream.draw()[0], self.epsilon.now()
-            (lanes,) = (u < epsilon).nonzero()
+        action, value = super().choose(q)
+        u, epsilon = self.stream.draw()[0], self.epsilon.now()
+        (lanes,) = (u < epsilon).nonzero()
+        if len(lanes):
             action[lanes] = explored = (u[lanes] / epsilon[lanes] * len(q)).astype(np.intp)
             value[lanes] = q[explored, lanes]
         return action, value
 
     def expectation(self, q: Floats) -> Floats:
-        best: Floats = highest(q)
-        if self.explores:
-            best += self.epsilon.now() * (np.add.reduce(q) / len(q) - best)
+        best = super().expectation(q)
+        best += self.epsilon.now() * (np.add.reduce(q) / len(q) - best)
         return best
 
 

@@ -48,17 +48,18 @@ class ValueBased(Agent):
     def learn(self, transition: Transition) -> None:
         x_next = self.values.encode(transition.next_observation)
         next_value = self.bootstrap(self.values.of(x_next))
+        terminated, idle, alpha = transition.terminated, transition.idle, self.alpha_now()
         step = Step(
             transition.observation,
             self.x,
             transition.action,
             transition.reward,
-            overridden(self.discount, transition.terminated),
+            overridden(self.discount, terminated) if len(terminated) else self.discount,
             x_next,
             next_value,
-            overridden(self.alpha_now(), transition.idle),
+            overridden(alpha, idle) if len(idle) else alpha,
             self.rho,
-            transition.idle,
+            idle,
             transition.truncated,
         )
         self.update(step)

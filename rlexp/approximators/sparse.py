@@ -81,14 +81,11 @@ class SparseLinear(Approximator):
         return rows
 
     def of(self, x: Ints) -> Floats:
-        if self.lazy is None:
-            return self.sums(self.w, x)
-        return self.sums(self.w, x) + self.lazy.owed * self.sums(self.lazy.z, x)
-
-    def sums(self, vector: Floats, x: Ints) -> Floats:
-        """For every action [A, ...], the sum of the vector's active entries."""
-        sums: Floats = total(vector.reshape(-1, self.width).take(x, 0))
-        return sums.T[: self.outputs].copy()
+        values: Floats = total(self.w.reshape(-1, self.width).take(x, 0)).T[: self.outputs].copy()
+        if self.lazy is not None:
+            owed = total(self.lazy.z.reshape(-1, self.width).take(x, 0)).T[: self.outputs]
+            values += self.lazy.owed * owed.copy()
+        return values
 
     def at(self, x: Ints, action: Ints) -> tuple[Floats, SparseGradient]:
         if self.outputs > 1:
@@ -96,7 +93,7 @@ class SparseLinear(Approximator):
             x += action[None].repeat(len(x), 0)  # quicker than broadcasting
         gradient = SparseGradient(x)
         if self.lazy is None:
-            return gradient.dot(self.w), gradient
+            return total(self.w.take(x)), gradient
         return gradient.dot(self.w) + self.lazy.owed * gradient.dot(self.lazy.z), gradient
 
     def gradient(self, x: Ints, amounts: Floats) -> Direction:

@@ -5,10 +5,11 @@ come from that declaration.
 """
 
 import hashlib
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any, ClassVar, TypeVar, get_type_hints
+from functools import cache, cached_property, partial
+from typing import Any, ClassVar, TypeVar
 
 from rlexp.core.arrays import Floats
 
@@ -45,6 +46,9 @@ def preset(inherited: Any, default: Any) -> Any:
     return replace(inherited, default=default)
 
 
+_annotations = cache(partial(inspect.get_annotations, eval_str=True))
+
+
 class Part:
     """A parameter `lambda_` has the key `lambda`, so that Python's keywords can be keys."""
 
@@ -58,9 +62,11 @@ class Part:
     @classmethod
     @cache
     def parameters(cls) -> dict[str, Param]:
+        # `typing.get_type_hints` would take a quarter of the start-up.
+        hints = {k: v for base in cls.__mro__[::-1] for k, v in _annotations(base).items()}
         return {
             attribute.rstrip("_"): replace(declared, type=hint, attribute=attribute)
-            for attribute, hint in get_type_hints(cls).items()
+            for attribute, hint in hints.items()
             if isinstance(declared := getattr(cls, attribute, None), Param)
         }
 

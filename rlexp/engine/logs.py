@@ -78,8 +78,7 @@ class EpisodeLog(Log):
         return columns.EPISODE, steps, columns.RETURN, columns.END, *scored
 
     def end_episodes(self, lanes: Ints, how: int) -> None:
-        clock = self.clock
-        note = how, lanes, clock.episodes[lanes], clock.steps[lanes], self.earned[lanes]
+        note = how, lanes, self.clock.steps[lanes], self.earned[lanes]
         self.notes.append((*note, *self.readings.take(lanes)) if self.readings.columns else note)
 
     def break_off(self, lanes: Ints) -> None:
@@ -90,19 +89,21 @@ class EpisodeLog(Log):
             return
         hows, *arrays = zip(*self.notes, strict=True)
         how = np.repeat(hows, [len(lanes) for lanes in arrays[0]])
-        lanes, episodes, steps, earned, *readings = map(np.concatenate, arrays)
-        live = ~self.clock.done[lanes]
-        values = np.transpose([steps, earned, how, *readings])
-        self.rows.write(lanes[live], episodes[live], values[live])
+        lanes, steps, earned, *readings = map(np.concatenate, arrays)
+        order = lanes.argsort(kind="stable")
+        order = order[~self.clock.done[lanes[order]]]
+        lanes, values = lanes[order], np.transpose([steps, earned, how, *readings])[order]
+        earlier = np.arange(len(lanes)) - lanes.searchsorted(lanes)  # notes of the same lane
+        self.rows.write(lanes, self.rows.count[lanes] + earlier, values)
         self.notes.clear()
 
     def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
         ends, how = table[0].astype(np.intp), table[2].astype(np.intp)
         if diverged:
             how[-1] = DIVERGED
-        own = [np.arange(1, len(ends) + 1), np.diff(ends, prepend=0), table[1], ENDINGS[how]]
+        own = [np.arange(1, len(ends) + 1), _increments(ends), table[1], ENDINGS[how]]
         if self.config.plays_out:
-            own.append(np.diff(np.minimum(ends, self.config.budget.number), prepend=0))
+            own.append(_increments(np.minimum(ends, self.config.budget.number)))
         return own
 
 
@@ -134,7 +135,7 @@ class RewardLog(Log):
 
     def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
         at, total, estimate, norm = table
-        return [at.astype(np.intp), total / np.diff(at, prepend=0), estimate, norm]
+        return [at.astype(np.intp), total / _increments(at), estimate, norm]
 
 
 class ErrorLog(Log):
@@ -174,6 +175,13 @@ class ErrorLog(Log):
 
     def worked_up(self, table: Floats, diverged: bool) -> list[Array]:
         return [table[0].astype(np.intp), *table[1:]]
+
+
+def _increments(totals: Array) -> Array:
+    """`np.diff` with `prepend` takes several times as long."""
+    increments = totals.copy()
+    increments[1:] -= totals[:-1]
+    return increments
 
 
 def log_for(problem: Problem) -> type[Log]:

@@ -58,18 +58,23 @@ class Loop(PerLane):
 
             if watch:
                 watch(observation, reward, idle)
-            if len(ended):
-                self._end_episodes(terminated, truncated)
-                began[ended] = steps[ended]
-            finished, idle = agent.finish_episodes(ended)
+            if len(terminated):
+                log.end_episodes(terminated, TERMINATED)
+            if len(truncated):
+                log.end_episodes(truncated, TRUNCATED)
+                recorder.truncations[truncated] += 1
+            finished = ended
+            if len(ended) or len(idle):
+                if len(ended):
+                    began[ended] = steps[ended]
+                finished, idle = agent.finish_episodes(ended)
             if len(finished):
                 episodes[finished] = episodes[finished] + ONE  # += is slow on one element
                 recorder.episode_alarm -= 1
             if alarm:
                 until_limit = self.time_limit - int((steps - began).max())
-                self.alarm = clock.tick + min(
-                    recorder.record_due("steps", idle, finished), until_limit
-                )
+                until_due = recorder.record_due("steps", idle, finished)
+                self.alarm = clock.tick + min(until_due, until_limit)
             if recorder.episode_alarm <= 0:
                 recorder.episode_alarm = recorder.record_due("episodes", idle, finished)
             if recorder.all_done:
@@ -86,10 +91,3 @@ class Loop(PerLane):
         over = self.clock.steps - self.clock.began >= self.time_limit
         over[by_the_environment] = True
         return (over & ~terminal).nonzero()[0]
-
-    def _end_episodes(self, terminated: Ints, truncated: Ints) -> None:
-        if len(terminated):
-            self.recorder.log.end_episodes(terminated, TERMINATED)
-        if len(truncated):
-            self.recorder.log.end_episodes(truncated, TRUNCATED)
-            self.recorder.truncations[truncated] += 1

@@ -56,9 +56,7 @@ class MountainCar(Environment):
         (crashed,) = (x <= WALL).nonzero()
         if len(crashed):
             x[crashed], v[crashed] = WALL, ZERO
-        arrived = x >= GOAL
-        x[arrived] = GOAL
-        return state, REWARD, arrived
+        return state, REWARD, np.minimum(x, GOAL, out=x) == GOAL
 
     @staticmethod
     def height(position: Floats) -> Floats:

@@ -63,14 +63,9 @@ class NativeSimulator(Simulator):
         u = self.noise.draw() if self.noise else NO_DRAWS
         self.observation, reward, terminated = self.env.step(self.observation, action, u)
         if len(idle):
-            self._start(idle)
+            self.observation.T[idle] = self.starts.draw(idle)
         return reward, terminated, NO_LANES
 
     def reset(self, lanes: Ints) -> None:
         self.observation = self.observation.copy()
-        self._start(lanes)
-
-    def _start(self, lanes: Ints) -> None:
-        state, starts = self.observation, self.starts.draw(lanes)
-        for i in range(len(state)):  # quicker than one index in two dimensions
-            state[i][lanes] = starts[:, i]
+        self.observation.T[lanes] = self.starts.draw(lanes)

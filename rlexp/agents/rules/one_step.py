@@ -6,6 +6,7 @@ import numpy as np
 
 from rlexp.agents.rules.base import Rule, Step
 from rlexp.approximators.base import Approximator
+from rlexp.approximators.directions import Scaled
 from rlexp.approximators.optimizers import Optimizer
 from rlexp.exact.prediction import Truth
 
@@ -23,7 +24,7 @@ class OneStep(Rule):
     def update(self, step: Step) -> None:
         value, gradient = self.values.at(step.x, step.action)
         delta = step.target - value
-        self.optimizer.apply(step.alpha, step.weigh(delta) * gradient)
+        self.optimizer.apply(step.alpha, Scaled(step.weigh(delta), gradient))
 
 
 class OracleSGD(Rule):
