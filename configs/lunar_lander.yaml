@@ -1,7 +1,8 @@
 description: >-
   Can Expected Sarsa with replay land a spacecraft? This is the capstone of Coursera's Reinforcement
-  Learning Specialization, and it needs Gymnasium's `box2d` extra. Look for the return
-  passing 100 within 300 episodes.
+  Learning Specialization, and it needs Gymnasium's `box2d` extra. Look for the lander
+  learning to hover instead of crashing. The course's mean return is 160 by episode 300, on
+  version 2 of the task; these runs fall well short of that, and we have not found out why.
 env: LunarLander-v3
 # The course feeds observations in as they are, to weights of about this size.
 features: {name: mlp, layers: [256], precision: float32, scale_inputs: false, init_scale: 0.1}

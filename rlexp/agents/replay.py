@@ -19,7 +19,7 @@ from rlexp.core.lanes import view_lanes
 from rlexp.core.parts import Settings, param
 from rlexp.envs.base import Environment
 
-GROUP_BYTES = 3e6  # of the lanes that are updated together, so that they stay in the cache
+GROUP_BYTES = 4e6  # of the lanes that are updated together, so that they stay in the cache
 ONLINE = {"buffer": 1, "batch_size": 1, "warmup": 0, "update_every": 1, "updates": 1}
 SWITCHES = (*ONLINE, "target_every", "double")
 

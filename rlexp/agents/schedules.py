@@ -11,9 +11,10 @@ from rlexp.core.budget import Count
 from rlexp.core.clock import Clock
 from rlexp.core.lanes import PerLane
 
+WHOLE = np.array(1.0)
 Shape = Literal["linear", "exponential", "inverse"]
 SHAPES: dict[Shape, Callable[[Floats, Floats, Floats], Floats]] = {
-    "linear": lambda start, end, share: start * (1 - share) + end * share,
+    "linear": lambda start, end, share: start * (WHOLE - share) + end * share,
     "exponential": lambda start, end, share: start * np.exp(share * np.log(end / start)),
     "inverse": lambda start, end, share: 1 / ((1 - share) / start + share / end),
 }
@@ -32,5 +33,5 @@ class Schedule(PerLane):
     def now(self) -> Floats:
         if self.end is None:
             return self.start
-        share = np.minimum(getattr(self.clock, self.span.unit) / self.span.number, 1.0)
+        share = np.minimum(getattr(self.clock, self.span.unit) / self.span.number, WHOLE)
         return SHAPES[self.shape](self.start, self.end, share)

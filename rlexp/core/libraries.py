@@ -2,7 +2,6 @@
 
 import os
 import sys
-import sysconfig
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -34,7 +33,7 @@ def in_library(file: str) -> bool:
 
 @cache
 def _library_prefixes(search_path: tuple[str, ...]) -> list[str]:
-    folders = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]]
+    folders = [Path(os.__file__).parent, Path(__file__).parents[1]]
     prefixes = [f"{form}{os.sep}" for folder in folders for form in (folder, folder.resolve())]
     for folder in map(Path, search_path):  # `pip install --target` installs anywhere
         if folder.is_absolute() and folder.name not in SITE_FOLDERS:

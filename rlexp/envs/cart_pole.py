@@ -7,8 +7,10 @@ from rlexp.core.parts import register
 from rlexp.core.spaces import Space
 from rlexp.envs.base import Environment
 
-GRAVITY, CART_MASS, POLE_MASS, HALF_LENGTH, SECONDS = 9.8, 1.0, 0.1, 0.5, 0.02
-MASS = CART_MASS + POLE_MASS
+CART_MASS, POLE_MASS, HALF_LENGTH = 1.0, 0.1, 0.5
+GRAVITY, SECONDS, MASS = map(np.array, (9.8, 0.02, CART_MASS + POLE_MASS))
+MOMENT, LENGTH = map(np.array, (POLE_MASS * HALF_LENGTH, HALF_LENGTH * 4 / 3))
+LEVER = np.array(MOMENT / MASS)
 TRACK, TILT = 2.4, float(np.radians(12))
 FORCE = np.array([-10.0, 10.0])
 
@@ -41,9 +43,8 @@ class CartPole(Environment):
     def step(self, state: Floats, action: Ints, u: Floats) -> tuple[Floats, float, Bools]:
         velocity, angle, spin = state[1], state[2], state[3]
         sin, cos = np.sin(angle), np.cos(angle)
-        push = (FORCE[action] + POLE_MASS * HALF_LENGTH * spin * spin * sin) / MASS
-        inertia = HALF_LENGTH * 4 / 3 - HALF_LENGTH * POLE_MASS / MASS * cos * cos
-        angular_acceleration = (GRAVITY * sin - cos * push) / inertia
-        acceleration = push - POLE_MASS * HALF_LENGTH / MASS * angular_acceleration * cos
+        push = (FORCE[action] + MOMENT * spin * spin * sin) / MASS
+        angular_acceleration = (GRAVITY * sin - cos * push) / (LENGTH - LEVER * cos * cos)
+        acceleration = push - LEVER * angular_acceleration * cos
         state = state + SECONDS * np.array([velocity, acceleration, spin, angular_acceleration])
         return state, 1.0, (abs(state[0]) > TRACK) | (abs(state[2]) > TILT)

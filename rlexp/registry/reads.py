@@ -111,10 +111,11 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event in EVENTS and _watching and not getattr(_thread, "unwatched", False):
         if not isinstance(arguments[0], str | bytes | os.PathLike):  # a file descriptor
             return
-        if event == "open":
-            _watching[-1]._opened(os.fsdecode(arguments[0]), arguments[2])
-        else:
-            _watching[-1]._listed(os.fsdecode(arguments[0]))
+        with unwatched():  # telling a library from the user's files reads some too
+            if event == "open":
+                _watching[-1]._opened(os.fsdecode(arguments[0]), arguments[2])
+            else:
+                _watching[-1]._listed(os.fsdecode(arguments[0]))
 
 
 def _for_user_code(frame: FrameType | None) -> bool:

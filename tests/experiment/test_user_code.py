@@ -244,3 +244,17 @@ def test_an_installed_task_is_known_by_its_whole_package_and_is_not_sent(
         assert not entry.config.plugins.digests
         names.add(entry.config.name)
     assert len(names) == 2
+
+
+def test_a_library_that_was_installed_into_a_folder_on_the_path(tmp_path, monkeypatch):
+    record = tmp_path / "target" / "some-1.0.dist-info" / "RECORD"
+    record.parent.mkdir(parents=True)
+    record.write_text("some/__init__.py,,\n")
+    monkeypatch.syspath_prepend(tmp_path / "target")
+    (tmp_path / "reward.txt").write_text("7")
+    (tmp_path / "one.py").write_text(
+        "import rlexp\n@rlexp.register('one')\nclass One(rlexp.FiniteTask):\n    def setup(self):\n"
+        "        with open('reward.txt') as f: self.define([(0, 0, -1, 1, int(f.read()))], [1])\n"
+    )
+    (tmp_path / "spec.yaml").write_text("{plugins: [one.py], env: one}")
+    assert rlexp.solve(tmp_path / "spec.yaml")[0]["values"] == [7]
