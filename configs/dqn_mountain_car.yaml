@@ -1,6 +1,6 @@
 description: >-
   What does a network make of Mountain Car's values, given replay and target weights? Look for the
-  spiral of Sutton & Barto's Figure 10.1, smoothed, and flattened at 100 by the discount.
+  spiral of Sutton & Barto's Figure 10.1, smoothed, and lowered by the discount.
 env: mountain_car
 agent: {name: dqn, alpha: 0.001}
 runs: 10

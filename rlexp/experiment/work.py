@@ -13,7 +13,7 @@ from rlexp.experiment.planning import Job
 from rlexp.results.folder import Folder
 from rlexp.results.run_files import RunFiles, RunInfo, encode
 
-SAVE_SECONDS = 5.0  # the least time between two saves of a batch
+SAVE_SECONDS = 10.0  # the least time between two saves of a batch
 SAVE_SHARE = 0.02  # the most of a worker's time that saving may take
 GRACE_SECONDS = 1.0  # for the other runs of a configuration that has diverged, to end by themselves
 Report = Callable[[float, int], None]  # a batch's `progress` and `steps`
@@ -46,7 +46,7 @@ def blocks_of(job: Job, batch: BatchOfRuns) -> Iterator[list[Run]]:
 
 
 def work_here(job: Job, folder: Folder, report: Report) -> Finished:
-    """Write each run as soon as it ends, and save the rest every few seconds."""
+    """Write each run as soon as it ends, and save the rest now and then."""
     finished: Finished = []
     path, next_save = job.checkpoint or checkpoints.new_path(folder), monotonic() + SAVE_SECONDS
     with threadpool_limits(
