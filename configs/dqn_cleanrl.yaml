@@ -1,7 +1,7 @@
 description: >-
   Does DQN reach CleanRL's published returns, with CleanRL's settings? CleanRL reports three seeds
-  of each task, and this takes minutes for ten. Look for CartPole near its ceiling of 500, and
-  Acrobot near -90.
+  of each task, and this takes minutes for ten. Look for CartPole near its ceiling of 500. Acrobot
+  ends near -115 here, short of CleanRL's -90.
 env: [cart_pole, acrobot]
 features: {name: mlp, layers: [120, 84]}
 agent:

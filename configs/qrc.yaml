@@ -1,7 +1,8 @@
 description: >-
   Can a gradient correction take the place of target weights (Ghiassian et al. 2020)? Both agents
-  replay into the same network, and neither has a copy to bootstrap from. Look for QRC getting up
-  the hill sooner, each at the paper's best step size.
+  replay into the same network, and neither has a copy to bootstrap from. Each has the paper's best
+  step size. The paper's QRC ends at 230 steps an episode, ahead of Q-learning's 270. Here it ends
+  near 600, behind Q-learning's 350, and we have not found out why.
 env: mountain_car
 features: {name: mlp, layers: [32, 32], precision: float32}
 optimizer: adam
