@@ -4,8 +4,12 @@ description: >-
   learning to hover instead of crashing. The course's mean return is 160 by episode 300, on
   version 2 of the task; these runs fall well short of that, and we have not found out why.
 env: LunarLander-v3
-# The course feeds observations in as they are, to weights of about this size.
-features: {name: mlp, layers: [256], precision: float32, scale_inputs: false, init_scale: 0.1}
+features:
+  name: mlp
+  layers: [256]
+  precision: float32
+  scale_inputs: false
+  initializer: orthogonal
 optimizer: adam
 agent:
   name: expected_sarsa
@@ -16,5 +20,5 @@ agent:
   warmup: 8
   updates: 4
   target_every: 1
-runs: 5
+runs: 10
 episodes: 300

@@ -62,7 +62,7 @@ def bootstrap_interval(samples: Floats) -> tuple[Floats, Floats, Floats]:
         return samples.mean(0), low, high
 
 
-def resampled_counts(random: np.random.Generator, runs: int, resamples: int) -> Floats:
+def resampled_counts(random: "np.random.Generator", runs: int, resamples: int) -> Floats:
     """[resamples, runs]: how often each run is drawn."""
     drawn = random.integers(runs, size=(resamples, runs)) + runs * np.arange(resamples)[:, None]
     return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)

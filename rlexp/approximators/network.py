@@ -12,6 +12,7 @@ import numpy as np
 from rlexp.approximators.base import Approximator, Forward
 from rlexp.approximators.dense import DenseForward
 from rlexp.approximators.directions import DenseGradient, Direction, MinibatchGradient
+from rlexp.approximators.initializers import INITIALIZERS
 from rlexp.core.arrays import Array, Floats, Ints
 from rlexp.core.products import matmul
 from rlexp.core.randomness import keys_for, uniform
@@ -113,21 +114,17 @@ class Network(Approximator):
 
     @classmethod
     def first_weights(cls, features: Any, outputs: int, value: Floats, keys: Array) -> Floats:
-        """Random hidden layers (He's uniform rule), and an output layer fitted to the value."""
+        """Random layers. For a value other than 0, the output layer is fitted to it."""
         counter = np.arange(features.weight_count(outputs))
         weights = 2 * uniform(keys_for(keys, "network")[:, None], counter) - 1
-        *hidden, last = split(features, outputs, weights)
-        for layer in hidden:
-            scale = features.init_scale * np.sqrt(6 / (layer.shape[1] - 1))
-            layer[:, :-1] *= scale
-            layer[:, -1] *= scale / 2
-        last[:] = 0
+        layers = split(features, outputs, weights)
+        INITIALIZERS[features.initializer](layers, features.init_scale)
         for lane in value.nonzero()[0]:
             x = features.of(features.spread())[None]
             units = signals_of(features, split(features, outputs, weights[lane, None]), x)[-2][0]
             units = np.column_stack([units, np.ones(len(units))])
             gram = units.T @ units / len(units) + RIDGE * np.eye(units.shape[1])
-            last[lane] = value[lane] * np.linalg.solve(gram, units.mean(0))[:, None]
+            layers[-1][lane] = value[lane] * np.linalg.solve(gram, units.mean(0))[:, None]
         return weights
 
 

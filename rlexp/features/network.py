@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from rlexp.approximators.initializers import Initializer
 from rlexp.approximators.network import Network
 from rlexp.core.arrays import Floats
 from rlexp.core.errors import InputError
@@ -25,6 +26,7 @@ class MLP(Bounded):
     precision: Literal["float32", "float64"] = param(
         "float64", "Of the weights; float32 is about twice as fast", "0.2.0"
     )
+    initializer: Initializer = param("he", "How the first weights are drawn", "0.2.0")
     init_scale: float = param(1.0, "Multiplies the hidden layers' first weights", "0.2.0", gt=0)
     scale_inputs: bool = param(
         True, "If false, observations go in as they are, as in most libraries", "0.2.0"

@@ -7,7 +7,8 @@ import pytest
 from learning_kit import configure, random_numbers
 from registry import feature_specs
 
-from rlexp.approximators.network import Network
+from rlexp.approximators.initializers import INITIALIZERS
+from rlexp.approximators.network import Network, split
 from rlexp.core.randomness import run_keys
 from rlexp.core.spaces import Space
 from rlexp.engine.batch import Batch, Lane
@@ -81,10 +82,33 @@ def test_network_gradients_match_finite_differences(layers, outputs, activation)
     np.testing.assert_allclose(gradient.entries, np.transpose(slopes), atol=1e-8)
 
 
-def test_each_run_has_its_own_network():
-    network = MLP(box(2)[0])
-    first, second = Network.first_weights(network, 2, np.zeros(2), run_keys(0, [0, 1]))
-    assert abs(first - second).max() > 0.1
+def first_layers(runs, **settings):
+    network = MLP(box(3)[0], layers=[40, 20], **settings)
+    weights = Network.first_weights(network, 2, np.zeros(len(runs)), run_keys(0, runs))
+    return split(network, 2, weights)
+
+
+@pytest.mark.parametrize("initializer", INITIALIZERS)
+def test_each_run_has_its_own_network_in_any_batch(initializer):
+    together, alone = (first_layers(runs, initializer=initializer) for runs in ([0, 1, 2], [1]))
+    assert abs(together[0][0] - together[0][1]).max() > 0.1
+    for of_three, of_one in zip(together, alone, strict=True):
+        np.testing.assert_array_equal(of_three[1], of_one[0])
+
+
+def test_orthogonal_first_weights():
+    layers = first_layers(range(200), initializer="orthogonal", init_scale=2)
+    for layer, scale in zip(layers, (2, 2, 1), strict=True):
+        np.testing.assert_allclose(np.linalg.svdvals(layer[:, :-1]), scale)
+        assert not layer[:, -1].any()
+        assert 0.35 < (layer[:, 0, 0] > 0).mean() < 0.65
+
+
+def test_uniform_first_weights_are_pytorchs():
+    layers = first_layers(range(200), initializer="uniform")
+    for layer, inputs in zip(layers, (3, 40, 20), strict=True):
+        for part in layer[:, :-1], layer[:, -1]:
+            assert 0.95 < abs(part).max() * np.sqrt(inputs) <= 1
 
 
 @pytest.mark.parametrize("spec", [pytest.param(spec, id=name) for name, spec in feature_specs()])
