@@ -228,3 +228,8 @@ class Agent(Part, PerLane):
     def nanoseconds(cls, settings: Settings, problem: Problem) -> float:
         """Roughly what one lane adds to a tick."""
         return problem.features.nanoseconds(problem.weight_count)
+
+    @classmethod
+    def tick_nanoseconds(cls, settings: Settings) -> float:
+        """Roughly what a tick costs before any lane."""
+        return 20_000

@@ -39,16 +39,20 @@ class ReplayBuffer(PerLane):
         self.added = self.sampled = 0
 
     def add(
-        self, transition: Transition, x: Array, x_next: Array, discount: Floats, rho: Floats | None
+        self,
+        transition: Transition,
+        inputs: Array,
+        next_inputs: Array,
+        discount: Floats,
+        rho: Floats | None,
     ) -> None:
         place = self.added % self.capacity
         if place == self.rows.shape[1]:
             more = min(3 * place + 1024, self.capacity - place)
             self.rows = np.pad(self.rows, ((0, 0), (0, more), (0, 0)))
             drop_derived(self)
-        row, (inputs, next_inputs, reward, gamma, share) = self.rows[:, place].T, self.fields
-        row[inputs] = self.values.inputs(transition.observation, x)
-        row[next_inputs] = self.values.inputs(transition.next_observation, x_next)
+        row, (state, next_state, reward, gamma, share) = self.rows[:, place].T, self.fields
+        row[state], row[next_state] = inputs, next_inputs
         row[reward], row[gamma] = transition.reward, discount
         taken = self.shares.take(transition.action, 1, mode="clip")
         row[share] = taken if rho is None else rho * taken
@@ -65,7 +69,7 @@ class ReplayBuffer(PerLane):
         return places
 
     def minibatch(self, places: Ints) -> Minibatch:
-        rows = self.rows.reshape(-1, self.rows.shape[2]).take(places, 0).mT.copy()
+        rows = self.rows.reshape(-1, self.rows.shape[2]).take(places, 0, mode="clip").mT.copy()
         return Minibatch(*[rows[:, field] for field in self.fields])
 
     @cached_property

@@ -64,17 +64,25 @@ class Replaying(ValueBased):
 
     def act(self, observation: Array) -> Array:
         if self.buffer and observation is not self.observation:  # some lanes have been reset
-            self.observation, self.x = observation, self.values.encode(observation)
+            self.observe(observation)
         return super().act(observation)
+
+    def observe(self, observation: Array) -> None:
+        self.observation, self.x = observation, self.values.encode(observation)
+        self.inputs = self.values.inputs(observation, self.x)
+
+    @cached_property
+    def inputs(self) -> Array:
+        """What the buffer keeps of the present observation."""
+        return self.values.inputs(self.observation, self.x)
 
     def learn(self, transition: Transition) -> None:
         if not self.buffer:
             return super().learn(transition)
         assert self.warmup is not None and self.update_every and self.updates
-        discount = overridden(self.discount, transition.terminated)
-        x_next = self.values.encode(transition.next_observation)
-        self.replay.add(transition, self.x, x_next, discount, self.rho)
-        self.observation, self.x = transition.next_observation, x_next
+        inputs, discount = self.inputs, overridden(self.discount, transition.terminated)
+        self.observe(transition.next_observation)
+        self.replay.add(transition, inputs, self.inputs, discount, self.rho)
         steps = self.replay.added
         if steps > self.warmup and steps % self.update_every == 0:
             alpha = self.alpha_now()
@@ -143,3 +151,10 @@ class Replaying(ValueBased):
             return one
         updates = settings["updates"] / settings["update_every"]
         return float(one * (0.3 + updates * (0.5 + settings["batch_size"] / 50)))
+
+    @classmethod
+    def tick_nanoseconds(cls, settings: Settings) -> float:
+        one = super().tick_nanoseconds(settings)
+        if not settings["buffer"]:
+            return one
+        return float(one * (3 + 4 * settings["updates"] / settings["update_every"]))

@@ -40,10 +40,11 @@ class LazyTrace(Trace):
         gradient.add_to(self.values.w, -self.owed * change)
 
     def replace(self, gradient: "SparseGradient") -> None:
-        cells, one = gradient.cells, 1.0 / self.size
-        correction = self.z.take(cells) - one
+        cells = gradient.cells
+        one = np.reciprocal(self.size)[None].repeat(len(cells), 0)  # quicker than broadcasting
+        correction = self.z.take(cells, mode="clip") - one
         correction *= self.owed
-        correction += self.values.w.take(cells)
+        correction += self.values.w.take(cells, mode="clip")
         self.values.w.ravel()[cells] = correction
         self.z.ravel()[cells] = one
 

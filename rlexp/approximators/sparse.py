@@ -1,4 +1,7 @@
-"""Linear values on binary features: a step touches only the active weights."""
+"""Linear values on binary features: a step touches only the active weights.
+
+No index here is out of range. Mode "clip" only spares `take` a slower check.
+"""
 
 import math
 from dataclasses import dataclass
@@ -28,7 +31,7 @@ class SparseGradient(Gradient):
     cells: Ints
 
     def dot(self, vector: Floats) -> Floats:
-        product: Floats = total(vector.take(self.cells))
+        product: Floats = total(vector.take(self.cells, mode="clip"))
         return product
 
     def add_to(self, vector: Floats, scale: Floats) -> None:
@@ -53,10 +56,10 @@ class RowGradient(Direction):
         # Reading whole rows and writing them back is four times as fast as `add_at`.
         change = np.zeros((len(scale), self.width))
         np.multiply(self.amounts, scale, change.T[: len(self.amounts)])
-        changed = vector.reshape(-1, self.width).take(self.rows, 0)
+        changed = vector.reshape(-1, self.width).take(self.rows, 0, mode="clip")
         changed += change
         row = _row_type(self.width)
-        vector.view(row).put(self.rows, changed.view(row))
+        vector.view(row).put(self.rows, changed.view(row), "clip")
 
 
 class SparseLinear(Approximator):
@@ -81,11 +84,14 @@ class SparseLinear(Approximator):
         return rows
 
     def of(self, x: Ints) -> Floats:
-        values: Floats = total(self.w.reshape(-1, self.width).take(x, 0)).T[: self.outputs].copy()
+        values = self._sums(self.w, x)
         if self.lazy is not None:
-            owed = total(self.lazy.z.reshape(-1, self.width).take(x, 0)).T[: self.outputs]
-            values += self.lazy.owed * owed.copy()
+            values += self.lazy.owed * self._sums(self.lazy.z, x)
         return values
+
+    def _sums(self, vector: Floats, x: Ints) -> Floats:
+        sums: Floats = total(vector.reshape(-1, self.width).take(x, 0, mode="clip"))
+        return sums.T[: self.outputs].copy()
 
     def at(self, x: Ints, action: Ints) -> tuple[Floats, SparseGradient]:
         if self.outputs > 1:
@@ -93,7 +99,7 @@ class SparseLinear(Approximator):
             x += action[None].repeat(len(x), 0)  # quicker than broadcasting
         gradient = SparseGradient(x)
         if self.lazy is None:
-            return total(self.w.take(x)), gradient
+            return total(self.w.take(x, mode="clip")), gradient
         return gradient.dot(self.w) + self.lazy.owed * gradient.dot(self.lazy.z), gradient
 
     def gradient(self, x: Ints, amounts: Floats) -> Direction:

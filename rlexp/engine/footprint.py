@@ -36,6 +36,10 @@ def _own_features(problem: Problem) -> float:
     return 3 * states * features.entries + projection
 
 
+def tick_nanoseconds(config: Config) -> float:
+    return build.agent_class(config).tick_nanoseconds(config.agent)
+
+
 def step_nanoseconds(config: Config) -> float:
     """Roughly what a lane adds to a tick."""
     problem = build.problem(config)

@@ -9,6 +9,8 @@ from rlexp.agents.base import WEIGHTS
 from rlexp.core.arrays import Array
 from rlexp.registry.config import Config
 
+FINDINGS = "findings"  # the array that holds what a batch agent found in its data, as JSON
+
 
 class Lane(NamedTuple):
     config: Config

@@ -10,7 +10,6 @@ from rlexp.engine.alone import TogetherOrAlone
 from rlexp.engine.batch import Batch
 from rlexp.engine.evaluation import EvaluatedBatch
 from rlexp.engine.fitting.columns import fitting_columns
-from rlexp.engine.fitting.runner import Fitting
 from rlexp.engine.logs import log_for
 from rlexp.engine.runs import BatchOfRuns, Lane
 from rlexp.registry import build
@@ -25,6 +24,8 @@ def start_batch(
     """From its beginning, or as it was `saved`. Rows that outgrow memory go to the file `spill`."""
     config = next(filter(None, lanes)).config
     if config.data:
+        from rlexp.engine.fitting.runner import Fitting
+
         return Fitting(lanes)
     start = partial(EvaluatedBatch if config.evaluate else Batch, saved=saved, spill=spill)
     # Only an environment whose state rlexp does not hold can share it between lanes.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from rlexp.engine.footprint import run_bytes, step_nanoseconds
+from rlexp.engine.footprint import run_bytes, step_nanoseconds, tick_nanoseconds
 from rlexp.engine.runs import Lane
 from rlexp.registry import build
 from rlexp.registry.config import Config
@@ -13,7 +13,6 @@ from rlexp.registry.config import Config
 BATCH_BYTES = 250e6
 MOST_LANES = 1024  # beyond this a tick's arrays leave the cache
 SHORT_LANES = 128  # in a batch that must start again if it is interrupted
-TICK_NANOSECONDS = 20_000  # what a tick costs before any lane
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,11 @@ class Job:
 def widest_batch(config: Config, remote: bool = False) -> int:
     restarts = remote or not build.problem(config).env.resumable
     # Once the lanes cost much more than the tick, more of them gain nothing.
-    worthwhile = 15 * TICK_NANOSECONDS / step_nanoseconds(config)
+    worthwhile = 15 * tick_nanoseconds(config) / step_nanoseconds(config)
     lanes = min(
         SHORT_LANES if restarts else MOST_LANES, worthwhile, BATCH_BYTES / run_bytes(config)
     )
-    return max(int(lanes), 1)
+    return max(int(lanes), 1 if config.data else 2)  # a lone run is padded to two lanes anyway
 
 
 def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]:
@@ -57,7 +56,8 @@ def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]
     costs = [len(group) * step_nanoseconds(group[0].config) for group in groups]
     while sum(counts) % workers:
         heaviest = max(range(len(groups)), key=lambda i: costs[i] / counts[i])
-        too_light = costs[heaviest] / counts[heaviest] < TICK_NANOSECONDS / 5
+        tick = tick_nanoseconds(groups[heaviest][0].config)
+        too_light = costs[heaviest] / counts[heaviest] < tick / 5
         if too_light or counts[heaviest] == len(groups[heaviest]):
             break
         counts[heaviest] += 1

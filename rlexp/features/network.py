@@ -12,6 +12,8 @@ from rlexp.core.errors import InputError
 from rlexp.core.parts import Settings, param, register
 from rlexp.features.base import Bounded
 
+ONE = np.array(1.0)
+
 
 @register("mlp")
 class MLP(Bounded):
@@ -35,6 +37,7 @@ class MLP(Bounded):
     approximator = Network
     linear = False
     needs_bounds = False
+    extent = 2.0
 
     def setup(self) -> None:
         if min(self.layers) < 1:
@@ -65,5 +68,5 @@ class MLP(Bounded):
         if self.space.grid:
             one_hot = self.space.state_at(points)[:, None] == np.arange(self.size)
             return np.asarray(one_hot, self.precision)
-        inputs = 2 * self.unit(points).T - 1 if self.scale_inputs else points.T
-        return np.array(inputs, self.precision, order="C")
+        inputs = self.unit(points) - ONE if self.scale_inputs else points
+        return inputs.T.astype(self.precision, order="C")

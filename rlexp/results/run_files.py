@@ -16,8 +16,7 @@ import numpy as np
 from rlexp import __version__
 from rlexp.core.arrays import Array
 from rlexp.engine.clipping import CLIPPED
-from rlexp.engine.fitting.runner import FINDINGS
-from rlexp.engine.runs import Run
+from rlexp.engine.runs import FINDINGS, Run
 from rlexp.results.scores import Scores, scores
 
 Versions = Mapping[str, str]

@@ -54,6 +54,17 @@ def test_a_few_cheap_runs_are_not_split_up():
     assert len(plan(lanes_of(CAR, 6), workers=8)) == 1
 
 
+def test_thirty_runs_of_a_large_dqn_are_one_batch_for_each_worker():
+    dqn = {"name": "dqn", "alpha": 0.001, "batch_size": 128, "update_every": 10}
+    lanes = lanes_of(CAR | {"agent": dqn, "features": {"layers": [120, 84]}}, 30)
+    assert [len(job.lanes) for job in plan(lanes, workers=2)] == [15, 15]
+
+
+def test_no_batch_is_half_padding_when_there_are_runs_to_fill_it():
+    lanes = lanes_of(CAR | {"features": {"name": "mlp", "layers": [256, 256]}}, 8)
+    assert [len(job.lanes) for job in plan(lanes, workers=2)] == [2] * 4
+
+
 def peak_bytes(config, runs):
     tracemalloc.start()
     try:

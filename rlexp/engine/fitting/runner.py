@@ -17,11 +17,10 @@ from rlexp.engine.fitting.collecting import collect
 from rlexp.engine.fitting.columns import fitting_columns
 from rlexp.engine.fitting.following import Working
 from rlexp.engine.fitting.returns import returns
-from rlexp.engine.runs import Lane, Run, snapshots_of
+from rlexp.engine.runs import FINDINGS, Lane, Run, snapshots_of
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
-FINDINGS = "findings"  # the array that holds a run's findings, as JSON
 WAITING_BYTES = 2**26  # of the weights that wait to be scored together
 Arrays = dict[str, Array]
 
