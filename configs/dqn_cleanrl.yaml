@@ -3,7 +3,7 @@ description: >-
   of each task, and this takes minutes for ten. Look for CartPole near its ceiling of 500. Acrobot
   ends near -115 here, short of CleanRL's -90.
 env: [cart_pole, acrobot]
-features: {name: mlp, layers: [120, 84]}
+features: {name: mlp, layers: [120, 84], scale_inputs: false, initializer: uniform, init_scale: 1}
 agent:
   name: dqn
   alpha: 0.00025
