@@ -28,11 +28,11 @@ class MLP(Bounded):
     precision: Literal["float32", "float64"] = param(
         "float64", "Of the weights; float32 is about twice as fast", "0.2.0"
     )
-    initializer: Initializer = param("he", "How the first weights are drawn", "0.2.0")
     init_scale: float = param(1.0, "Multiplies the hidden layers' first weights", "0.2.0", gt=0)
     scale_inputs: bool = param(
         True, "If false, observations go in as they are, as in most libraries", "0.2.0"
     )
+    initializer: Initializer = param("he", "How the first weights are drawn", "0.2.0")
 
     approximator = Network
     linear = False

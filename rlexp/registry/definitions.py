@@ -181,4 +181,4 @@ def _reducers() -> Any:
 
 
 def _reduce(value: Any) -> Any:
-    return value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    return value.__reduce_ex__(4)  # in later protocols an array gives a buffer in place of bytes

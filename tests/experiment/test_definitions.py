@@ -130,11 +130,15 @@ rlexp.run(SPEC, out="out", workers=int(sys.argv[1]))
     assert run_files(tmp_path / "here/out") == run_files(tmp_path / "there/out") != {}
 
 
-def test_what_cannot_be_pickled_runs_on_forked_workers_and_is_named_on_others(notebook, tmp_path):
+def test_what_cannot_be_pickled_runs_on_forked_workers_and_is_named_on_others(
+    notebook, tmp_path, monkeypatch
+):
     notebook.Coin.lock = threading.Lock()
     spec = notebook.SPEC | {"env": "coin"}
     if sys.platform == "linux":
-        assert rlexp.run(spec, out=tmp_path, workers=2).summary["mean"].item() == 3
+        with monkeypatch.context() as patch:  # an earlier test may have fixed the start method
+            patch.setattr(multiprocessing, "get_start_method", lambda allow_none: None)
+            assert rlexp.run(spec, out=tmp_path, workers=2).summary["mean"].item() == 3
     with (
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as spawned,
         pytest.raises(rlexp.RunError, match=r"coin cannot be sent to a worker .*lock"),
