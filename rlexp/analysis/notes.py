@@ -132,7 +132,9 @@ def _too_large_for_tiles(stored: Stored, summary: Summary) -> Finding | None:
     record = summary.record
     key = "critic_alpha" if has_actor(record) else "alpha"  # an actor's outputs are not values
     tilings, alpha = record.flat.get("features.tilings", 1), record.flat.get(f"agent.{key}") or 0
-    if record.settings.get("optimizer") or "/" in record.shown(f"agent.{key}"):
+    written = record.shown(f"agent.{key}")
+    divided = "/" in written or ("alpha" in written and "/" in record.shown("agent.alpha"))
+    if record.settings.get("optimizer") or divided:
         return None
     if tilings > 1 and alpha * tilings >= 2:
         said = "each update moves a value by {:g} times its error, since {} tilings add up."

@@ -414,6 +414,14 @@ def test_only_large_weights_that_are_mostly_untouched_are_compressed(run, out):
     assert shares[0] > 1 and shares[1] < 0.1
 
 
+@pytest.mark.parametrize(("alpha", "advised"), [("0.25/32", False), (0.25, True)])
+def test_a_multiple_of_a_divided_step_size_gets_no_advice_to_divide(tmp_path, alpha, advised):
+    agent = {"name": "differential_actor_critic", "alpha": alpha, "critic_alpha": "8*alpha"}
+    spec = {"env": "pendulum", "features": {"name": "tiles", "tilings": 32}, "agent": agent}
+    said = rlexp.run(spec | {"runs": 2, "steps": 2}, out=tmp_path, workers=1).notes
+    assert any("Did you mean critic_alpha" in note for note in said) == advised
+
+
 def test_a_note_is_said_once_for_all_configurations(run):
     said = run({"alpha": [0.01, 0.02, 0.03, 0.04]}, max_episode_steps=[20, 30])[0].notes
     assert said[0] == (
