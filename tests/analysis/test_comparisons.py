@@ -55,7 +55,10 @@ def test_a_difference_equals_scipys(runs):
     first, second = np.random.default_rng(runs).normal([[0.5], [0]], 1, (2, runs))
     ours, theirs = Difference.between(first, second), stats.ttest_rel(first, second)
     assert ours.p == pytest.approx(theirs.pvalue, rel=1e-10)
-    assert ours.estimate[1:] == pytest.approx(theirs.confidence_interval(), rel=1e-10)
+    # Through the p-value at each end, since SciPy 1.15's own interval is less exact than this.
+    low, high = (stats.ttest_1samp(first - second, end) for end in ours.estimate[1:])
+    assert low.statistic > 0 > high.statistic
+    assert (low.pvalue, high.pvalue) == pytest.approx((0.05, 0.05), rel=1e-10)
 
 
 def test_holm_by_hand():
