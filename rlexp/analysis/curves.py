@@ -69,21 +69,24 @@ def curve(
 
 
 def moving_average(values: Floats, window: int) -> Floats:
-    """Centred. Near an end the window narrows on both sides, so that a trend is not flattened.
+    """Centred, and with neither end pulled toward the middle.
 
+    At the start, where curves are steep, the window narrows on both sides. At the end that would
+    leave one noisy row as the outcome, so the curve follows the last window's least-squares line.
     An even window is centred by giving half weight to one more row than it has, at its two ends.
     """
-    if window == 1 or not len(values):
+    if window == 1 or len(values) < 3:
         return values
     reach = min(window // 2, (len(values) - 1) // 2)
     kernel = np.ones(2 * reach + 1)
     if 2 * reach == window:
         kernel[[0, -1]] = 0.5
-    first, last = (
-        end[: 2 * reach].cumsum()[::2] / np.arange(1, 2 * reach, 2)
-        for end in (values, values[::-1])
-    )
-    return np.concatenate([first, np.convolve(values, kernel, "valid") / kernel.sum(), last[::-1]])
+    first = values[: 2 * reach].cumsum()[::2] / np.arange(1, 2 * reach, 2)
+    middle = np.convolve(values, kernel, "valid") / kernel.sum()
+    tail, offsets = values[-len(kernel) :], np.arange(-reach, reach + 1.0)
+    slope = (kernel * offsets) @ tail / (kernel @ offsets**2)
+    last = np.clip(middle[-1] + slope * offsets[-reach:], tail.min(), tail.max())
+    return np.concatenate([first, middle, last])
 
 
 def _points(run: _Run, by_step: bool, span: tuple[float, float]) -> tuple[Ints, int]:

@@ -25,15 +25,18 @@ def test_smoothing_leaves_a_straight_line_as_it_is_to_both_ends(window, rows):
 
 
 @pytest.mark.parametrize("window", [1, 3, 11])
-def test_moving_average_equals_pandas_centred_one_and_narrows_at_the_ends(window):
+def test_moving_average_equals_pandas_centred_one_and_narrows_at_the_start(window):
     values = np.random.default_rng(0).normal(size=20)
     expected = pd.Series(values).rolling(window, center=True).mean().to_numpy(copy=True)
     for row in range(window // 2):
-        expected[row], expected[-1 - row] = (
-            values[: 2 * row + 1].mean(),
-            values[-2 * row - 1 :].mean(),
-        )
+        line = np.polynomial.Polynomial.fit(range(20 - window, 20), values[-window:], 1)
+        expected[row] = values[: 2 * row + 1].mean()
+        expected[-1 - row] = np.clip(line(19 - row), min(values[-window:]), max(values[-window:]))
     np.testing.assert_allclose(moving_average(values, window), expected)
+
+
+def test_one_lucky_last_episode_does_not_end_a_smoothed_curve():
+    assert moving_average(np.append(np.zeros(999), 1), 101)[-1] < 0.05
 
 
 def test_an_even_window_is_centred_too():
