@@ -66,7 +66,8 @@ def scale_scores(
     can_log = can_log and all(end is None or sign * end > 0 for end in limits)
     if asked == "log" and not can_log:
         raise InputError("a log axis takes scores and limits of one sign; use the yscale symlog")
-    suits = can_log and (column.log_scale if sign > 0 else column.maximize)
+    stays_negative = np.count_nonzero(around >= 0) <= len(around) / 20  # or a band fills the axis
+    suits = can_log and (column.log_scale if sign > 0 else column.maximize and stays_negative)
     always = column.log_scale and column.aggregate == "sum"
     log = asked == "log" if asked else suits and (always or sizes.max() > WIDE * sizes.min())
     set_scale = getattr(axes, f"set_{along}scale")
