@@ -154,7 +154,7 @@ def published(name: str) -> Iterator[str]:
 def entry(name: str, kinds: str) -> str:
     print(name, flush=True)
     results = rlexp.run(name, out=RESULTS / name)
-    question, rest = re.split(r"(?<=[?.]) ", results.stored.description, maxsplit=1)
+    question, rest = re.split(r"(?<=[?.]) (?!\d)", results.stored.description, maxsplit=1)
     text = textwrap.fill(f"**{question}** {rest}", 100, break_on_hyphens=False)
     pictures = [picture(results, name, kind) for kind in kinds.split()]
     plot = f"\nrlexp plot results/{name} --smooth {SMOOTH[name]}" if name in SMOOTH else " --plot"

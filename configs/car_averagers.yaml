@@ -5,10 +5,10 @@ description: >
 env: car_on_hill
 max_episode_steps: 100
 data: {episodes: 200}
-features:
-  - {name: polynomial, order: 5}
-  - {name: neighbors, k: 5}
-  - {name: trees, trees: 10, frozen: true}
+cases:
+  - {label: least squares, features: {name: polynomial, order: 5}}
+  - {label: neighbours, features: {name: neighbors, k: 5}}
+  - {label: frozen trees, features: {name: trees, trees: 10, frozen: true}}
 agent: {name: fqi, gamma: 0.95}
 iterations: 30
 evaluate: 5

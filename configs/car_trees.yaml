@@ -1,7 +1,7 @@
 description: >
-  Fitted Q-iteration on the car on the hill (Ernst et al. 2005): trees that are grown anew in each
-  iteration, against frozen trees and nearest neighbours, which only average. It is small, to be
-  quick; the paper has 1,000 episodes, 50 trees and 50 iterations.
+  Do trees or neighbours fit the car on the hill better? Fitted Q-iteration grows its trees anew in
+  each iteration, beside frozen trees and nearest neighbours, which only average. It is small, to be
+  quick; Ernst et al. (2005) have 1,000 episodes, 50 trees and 50 iterations.
 env: car_on_hill
 max_episode_steps: 100
 data: {episodes: 300}

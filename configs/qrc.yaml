@@ -1,9 +1,8 @@
 description: >-
-  Can a gradient correction take the place of target weights (Ghiassian et al. 2020)? Both agents
-  replay into the same network, and neither has a copy to bootstrap from. Each has the paper's best
-  step size. The paper's QRC ends at 230 steps an episode, and its Q-learning at 270. Both depend
-  much on the first weights, which here are of the paper's size: from `initializer: he`, Q-learning
-  comes out ahead.
+  Can a gradient correction take the place of target weights? Both agents replay into the same
+  network, with no copy to bootstrap from, at the best step sizes of Ghiassian et al. (2020). There
+  QRC ends at 230 steps an episode, as it nearly does here, and Q-learning at 270, which is far
+  better than here. The first weights matter: with `initializer: he`, Q-learning comes out ahead.
 env: mountain_car
 features: {name: mlp, layers: [32, 32], precision: float32, initializer: orthogonal}
 optimizer: adam

@@ -5,7 +5,7 @@ from benchmarks.verify.rows import Row, above, below
 from benchmarks.verify.tasks import CLAIM
 
 COURSE = "Coursera's Reinforcement Learning Specialization"
-CLEANRL = {"cart_pole": ("488.69 ± 16.11", 300), "acrobot": ("-91.54 ± 7.20", -200)}
+CLEANRL = {"cart_pole": ("488.69 ± 16.11", 300), "Acrobot-v1": ("-91.54 ± 7.20", -200)}
 
 
 @check("dqn_cart_pole", CLAIM)
@@ -19,9 +19,8 @@ def dqn_defaults(trial: Trial) -> Rows:
 @check("dqn_cleanrl", "CleanRL's dqn.py, three seeds")
 def cleanrl_returns(trial: Trial) -> Rows:
     """Held only to having learned: CleanRL does not say which episodes its means are over."""
-    summary = trial.run().summary.set_index("env.name")
-    for env, (published, bound) in CLEANRL.items():
-        row = summary.loc[env]
+    rows = trial.run().summary.itertuples()
+    for row, (env, (published, bound)) in zip(rows, CLEANRL.items(), strict=True):
         found = f"{row.final:.1f} ± {row.final_high - row.final:.1f}"
         yield Row(f"final return on {env}", published, found, f"> {bound}", row.final_low > bound)
 
