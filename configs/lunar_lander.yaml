@@ -1,8 +1,8 @@
 description: >-
   Can Expected Sarsa with replay land a spacecraft? This is the capstone of Coursera's Reinforcement
-  Learning Specialization, and it needs Gymnasium's `box2d` extra. Look for the lander
-  learning to hover instead of crashing. The course's mean return is 160 by episode 300, on
-  version 2 of the task; these runs fall well short of that, and we have not found out why.
+  Learning Specialization. It needs Gymnasium's `box2d` extra, and takes minutes. Look for the mean
+  return passing 0, with half of the runs landing and the rest still hovering. The course's figure
+  reads 160 at episode 300, which neither rlexp nor a separate one-run loop comes near.
 env: LunarLander-v3
 features:
   name: mlp

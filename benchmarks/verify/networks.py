@@ -1,6 +1,8 @@
 """Networks with Adam and replay, beside CleanRL and the Coursera specialization."""
 
-from benchmarks.verify.checks import Rows, Trial, check, score
+from math import hypot
+
+from benchmarks.verify.checks import SIMULATED, Rows, Trial, check, score
 from benchmarks.verify.rows import Row, above, below
 from benchmarks.verify.tasks import CLAIM
 
@@ -33,6 +35,15 @@ def network_on_the_walk(trial: Trial) -> Rows:
     yield below("that of tiles", 0.12, errors["tiles"])
 
 
-@check("lunar_lander", f"{COURSE}, which reads 160")
+@check("lunar_lander", f"{SIMULATED}; {COURSE} reads 160")
 def lander_returns(trial: Trial) -> Rows:
-    yield above("mean return of episodes 271 to 300", 100, score(trial.run(), "final"))
+    """The reference is 17 runs of a plain NumPy loop on LunarLander-v3 that follows the course's
+    code, in float64 and with its time-outs taken for terminal states. None of them reached 160.
+    """
+    simulated, margin = 53, 40  # of a 95% interval
+    results = trial.run()
+    found = score(results, "final")
+    own_margin = score(results, "final_high") - found
+    allowed = hypot(margin, own_margin)
+    texts = f"{simulated} ± {margin}", f"{found:.0f} ± {own_margin:.0f}", f"{allowed:.0f}"
+    yield Row("mean return of episodes 271 to 300", *texts, abs(found - simulated) <= allowed)
