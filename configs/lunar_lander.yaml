@@ -1,7 +1,7 @@
 description: >-
   Can Expected Sarsa with replay land a spacecraft? This is the capstone of Coursera's Reinforcement
   Learning Specialization. It needs Gymnasium's `box2d` extra, and takes minutes. Look for the mean
-  return passing 0, with half of the runs landing and the rest still hovering. The course's figure
+  return passing 0, with some of the runs landing and others still hovering. The course's figure
   reads 160 at episode 300, which neither rlexp nor a separate one-run loop comes near.
 env: LunarLander-v3
 features:
