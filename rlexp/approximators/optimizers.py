@@ -130,8 +130,8 @@ class Adam(Adaptive):
         self.m += g
         self.v *= self.beta2
         self.v += np.square(g, out=g)
-        np.add(self.beta1 * self.m_weight, 1, out=self.m_weight)
-        np.add(self.beta2 * self.v_weight, 1, out=self.v_weight)
+        self.m_weight[:] = self.beta1 * self.m_weight + 1
+        self.v_weight[:] = self.beta2 * self.v_weight + 1
         root = np.sqrt(self.v_weight)
         return self.divided(self.m, self.eps * root, alpha * root / self.m_weight, g)
 
