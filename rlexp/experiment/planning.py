@@ -1,7 +1,8 @@
 """Sharing runs among batches."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from heapq import heapreplace
 from math import ceil
 from pathlib import Path
 
@@ -51,18 +52,55 @@ def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]
         if lane.config not in structures:
             structures[lane.config] = build.structure(lane.config)
         by_structure.setdefault(structures[lane.config], []).append(lane)
-    groups = list(by_structure.values())
-    counts = [ceil(len(group) / widest_batch(group[0].config, remote)) for group in groups]
-    costs = [len(group) * step_nanoseconds(group[0].config) for group in groups]
-    while sum(counts) % workers:
-        heaviest = max(range(len(groups)), key=lambda i: costs[i] / counts[i])
-        tick = tick_nanoseconds(groups[heaviest][0].config)
-        too_light = costs[heaviest] / counts[heaviest] < tick / 5
-        if too_light or counts[heaviest] == len(groups[heaviest]):
+    fewest = [_Kind.of(group, remote) for group in by_structure.values()]
+    kinds = min(fewest, _evened(fewest, workers), key=lambda kinds: _duration(kinds, workers))
+    kinds.sort(key=lambda kind: -kind.nanoseconds)
+    return [job for kind in kinds for job in _jobs(kind.lanes, kind.batches, workers)]
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """Lanes that could share a batch, and how many batches they get."""
+
+    lanes: list[Lane]
+    batches: int
+    tick: float  # nanoseconds
+    step: float
+
+    @classmethod
+    def of(cls, lanes: list[Lane], remote: bool) -> "_Kind":
+        config = lanes[0].config
+        batches = ceil(len(lanes) / widest_batch(config, remote))
+        return cls(lanes, batches, tick_nanoseconds(config), step_nanoseconds(config))
+
+    @property
+    def nanoseconds(self) -> float:
+        """Of a tick of one batch."""
+        return self.tick + self.step * len(self.lanes) / self.batches
+
+    @property
+    def worth_dividing(self) -> bool:
+        return self.nanoseconds >= 1.2 * self.tick and self.batches < len(self.lanes)
+
+
+def _evened(kinds: list[_Kind], workers: int) -> list[_Kind]:
+    """With the heaviest divided further, until every worker gets as many batches."""
+    kinds = kinds.copy()
+    for _ in range(-sum(kind.batches for kind in kinds) % workers):
+        place, heaviest = max(enumerate(kinds), key=lambda placed: placed[1].nanoseconds)
+        if not heaviest.worth_dividing:
             break
-        counts[heaviest] += 1
-    order = sorted(range(len(groups)), key=lambda i: -costs[i] / counts[i])
-    return [job for i in order for job in _jobs(groups[i], counts[i], workers)]
+        kinds[place] = replace(heaviest, batches=heaviest.batches + 1)
+    return kinds
+
+
+def _duration(kinds: list[_Kind], workers: int) -> float:
+    """Of the busiest worker's ticks, when each batch goes to the next free one, heaviest first."""
+    loads = [0.0] * workers
+    for kind in sorted(kinds, key=lambda kind: -kind.nanoseconds):
+        for _ in range(kind.batches):
+            heapreplace(loads, loads[0] + kind.nanoseconds)
+    return max(loads)
 
 
 def _jobs(lanes: list[Lane], batches: int, workers: int) -> Iterable[Job]:

@@ -54,6 +54,13 @@ def test_a_few_cheap_runs_are_not_split_up():
     assert len(plan(lanes_of(CAR, 6), workers=8)) == 1
 
 
+@pytest.mark.parametrize(("runs", "sizes"), [(4, [48, 4, 4]), (40, [240, 240, 40, 40])])
+def test_a_kind_of_run_is_divided_only_if_the_busiest_worker_gains(runs, sizes):
+    many = lanes_of(CAR | {"agent": SARSA | {"lambda": 0.5}}, 12 * runs)
+    few = lanes_of(CAR | {"agent": SARSA | {"epsilon": [0, 0.1]}}, runs)
+    assert [len(job.lanes) for job in plan([*few, *many], workers=2)] == sizes
+
+
 def test_thirty_runs_of_a_large_dqn_are_one_batch_for_each_worker():
     dqn = {"name": "dqn", "alpha": 0.001, "batch_size": 128, "update_every": 10}
     lanes = lanes_of(CAR | {"agent": dqn, "features": {"layers": [120, 84]}}, 30)
