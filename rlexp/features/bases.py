@@ -77,14 +77,15 @@ class Fourier(Series):
         # cos(pi c . s) is the real part of a product of powers of exp(i pi s), which takes one
         # sine and cosine for each dimension instead of a cosine for each feature.
         angle = np.pi * self.unit(points)
-        waves = powers(np.cos(angle) + 1j * np.sin(angle), self.order)
+        turn = np.empty(angle.shape, complex)
+        np.cos(angle, out=turn.real)
+        np.sin(angle, out=turn.imag)
+        waves = powers(turn, self.order)
         half = len(waves) // 2
         if half:  # Re(a b) is the dot product of conj(a) and b, so the last product is a matmul
-            first, second = (
-                _as_pairs(products(waves[:half]).conj()),
-                _as_pairs(products(waves[half:])),
-            )
-            x = (first @ second.swapaxes(1, 2)).reshape(-1, self.size)
+            first, second = _parts(products(waves[:half]).conj()), _parts(products(waves[half:]))
+            # BLAS is twice as quick on copies in which neither factor is transposed.
+            x = (first.mT.copy() @ second.copy()).reshape(-1, self.size)
         else:
             x = np.ascontiguousarray(waves[0].real.T)
         return x * self.scales if self.scale_steps else x
@@ -96,9 +97,9 @@ class Fourier(Series):
         return scales
 
 
-def _as_pairs(numbers: Array) -> Floats:
-    """Complex numbers [M, L] as real and imaginary parts [L, M, 2]."""
-    return np.ascontiguousarray(numbers.T).view(float).reshape(-1, len(numbers), 2)
+def _parts(numbers: Array) -> Floats:
+    """Complex numbers [M, L] as real and imaginary parts [L, 2, M]."""
+    return numbers[..., None].view(float).transpose(1, 2, 0)
 
 
 @register("rbf")
