@@ -173,5 +173,5 @@ class DifferentialActorCritic(Continuing, Bootstrapping):
 
     def error(self, step: Step, value: Floats) -> Floats:
         delta: Floats = step.reward - self.average.estimate + step.next_value - value
-        self.average.update(delta, step.alpha, step)
+        self.average.update(delta, step, step.idle)
         return delta

@@ -116,10 +116,17 @@ class SparseLinear(Approximator):
         return self.lazy
 
     def weights(self, lanes: Ints) -> Floats:
-        w = self.w.take(lanes, 0)
+        w = self._in_order(self.w, lanes)
         if self.lazy:
-            w += self.lazy.owed[lanes, None] * self.lazy.z[lanes]
-        return self._by_action(w).reshape(len(w), -1)
+            w += self.lazy.owed[lanes, None] * self._in_order(self.lazy.z, lanes)
+        return w
+
+    def _in_order(self, vectors: Floats, lanes: Ints) -> Floats:
+        """These lanes' rows, action by action, in a single copy."""
+        if self.outputs == 1:
+            return vectors.take(lanes, 0)
+        by_action = self._by_action(vectors)[lanes[:, None], np.arange(self.outputs)]
+        return by_action.reshape(len(lanes), -1)
 
     def load(self, weights: Floats) -> None:
         self._by_action(self.w)[:] = weights.reshape(len(weights), self.outputs, -1)

@@ -8,7 +8,7 @@ from rlexp.agents.rules.base import Rule, Step
 from rlexp.agents.rules.n_step import NStep
 from rlexp.approximators.base import Approximator
 from rlexp.approximators.optimizers import Optimizer
-from rlexp.core.arrays import Floats
+from rlexp.core.arrays import Floats, Ints, overridden
 from rlexp.core.lanes import PerLane
 
 
@@ -29,12 +29,12 @@ class AverageReward(PerLane):
     def __post_init__(self) -> None:
         self.o = np.zeros(len(self.beta))
 
-    def update(self, delta: Floats, alpha: Floats, step: Step) -> None:
-        """`delta` counts only in lanes that learn from it, which are those with an `alpha`."""
+    def update(self, delta: Floats, step: Step, resting: Ints) -> None:
+        """`delta` does not count in the `resting` lanes, which learn nothing from it."""
         if self.from_reward:
             beta, error = step.unless_idle(self.beta), step.weigh(step.reward - self.estimate)
         else:
-            beta, error = self.beta * (alpha > 0), delta
+            beta, error = overridden(self.beta, resting), delta
         if self.unbiased:
             self.o += beta * (1 - self.o)
             beta = beta / np.maximum(self.o, self.beta)
@@ -56,7 +56,7 @@ class Differential(Rule):
     def update(self, step: Step) -> None:
         value, gradient = self.values.at(step.x, step.action)
         delta = step.weigh(step.reward - self.average.estimate + step.next_value - value)
-        self.average.update(delta, step.alpha, step)
+        self.average.update(delta, step, step.idle)
         self.optimizer.apply(step.alpha, delta * gradient)
 
 
@@ -84,5 +84,5 @@ class DifferentialNStep(NStep):
 
     def error(self, difference: Floats, step: Step) -> Floats:
         delta: Floats = difference - self.rewards[self.slot] * self.average.estimate
-        self.average.update(delta, self.alpha[self.slot], step)
+        self.average.update(delta, step, (self.alpha[self.slot] == 0).nonzero()[0])
         return delta
