@@ -47,7 +47,11 @@ def outcome(command, spec):
         (best,) = (record for record in results.stored.records if record.config == results.best())
         infos = (info for one in everything.records for info in everything.run_infos(one).values())
         winner = {key: best.flat[f"agent.{key}"] for key in RANGES}
-        return Outcome(winner, sum(info.steps for info in infos), cpu, seconds)
+        steps = [info.steps for info in infos]
+        # A run that was stopped leaves no count, so it counts as the longest that there can be.
+        stopped = sum(record.runs for record in everything.records) - len(steps)
+        longest = spec["episodes"] * spec["max_episode_steps"]
+        return Outcome(winner, sum(steps) + stopped * longest, cpu, seconds)
 
 
 def fresh_scores(winner):

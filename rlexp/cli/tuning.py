@@ -94,5 +94,7 @@ def _verdict(found: searches.Search, summary: Summary) -> Iterator[str]:
         return
     for key in found.edges:
         yield f"  {record.title([key])} lies at the edge of its range. Widen the range there."
-    if failed := sum(trial.score is None for trial in trials):
+    if pruned := sum(trial.pruned for trial in trials):
+        yield f"  {pruned:,} of the trials took over twice the steps of the best, and were pruned."
+    if failed := sum(trial.score is None for trial in trials) - pruned:
         yield f"  {failed:,} of the trials diverged or had no score, and counted as the worst."

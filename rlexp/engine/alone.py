@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from rlexp.engine.runs import BatchOfRuns, Lane, Run, Saved
 from rlexp.envs.simulator import MustRunAlone
 
@@ -16,11 +18,12 @@ class TogetherOrAlone:
         self.lanes, self.start = list(lanes), start
         self.waiting = {place: lane for place, lane in enumerate(lanes) if lane}
         self.abandoned: set[int] = set()
-        self.progress, self.steps = 0.0, 0
+        self.progress, self.steps = 0.0, np.zeros(len(lanes), np.intp)
 
     def blocks(self) -> Iterator[list[Run]]:
         with suppress(MustRunAlone):
             yield from self._play(list(self.waiting))
+        self.steps[list(self.waiting)] = 0
         for place in list(self.waiting):
             if place not in self.abandoned:
                 yield from self._play([place])
@@ -32,7 +35,7 @@ class TogetherOrAlone:
         before = len(self.lanes) - self.lanes.count(None) - len(self.waiting)
         batch = self.start([self.waiting[place] for place in places])
         for runs in batch.blocks():
-            self.progress, self.steps = before + batch.progress, batch.steps
+            self.progress, self.steps[places] = before + batch.progress, batch.steps[: len(places)]
             for run in runs:
                 run.lane = places[run.lane]
                 del self.waiting[run.lane]

@@ -49,6 +49,7 @@ class Batch:
             self.loop.recorder.lane = np.arange(len(self.lanes))
         self.loop.recorder.mark_done(padding)
         self.abandoned: set[int] = set()
+        self.steps = np.zeros(len(self.lanes), np.intp)
         self.wasted = 0  # steps of lanes that were already done
 
     def make_loop(self, configs: Sequence[Config], clock: Clock) -> Loop:
@@ -67,6 +68,8 @@ class Batch:
                     recorder.mark_done(np.flatnonzero(np.isin(recorder.lane, [*self.abandoned])))
                     self.abandoned.clear()
                 finished, recorder.finished = recorder.finished, []
+                self.steps[recorder.lane[~clock.done]] = clock.steps[~clock.done]
+                self.steps[[run.lane for run in finished]] = [run.steps for run in finished]
                 self.wasted += ticks_run * int(np.count_nonzero(clock.done))
                 if self.wasted and not recorder.all_done and self.wasted > self._retiring_cost():
                     self.retire()
@@ -100,10 +103,6 @@ class Batch:
         clock, (budget, unit) = self.loop.clock, self.config.budget
         slowest = int(getattr(clock, unit)[~clock.done].min(initial=budget))
         return (len(self.lanes) - self.lanes.count(None)) * slowest / budget
-
-    @property
-    def steps(self) -> int:
-        return int(self.loop.clock.steps.max())
 
     def _retiring_cost(self) -> float:
         """The cost of copying the live lanes, in steps of one lane.

@@ -29,18 +29,21 @@ class EvaluatedBatch:
         self.lanes = list(lanes)
         self.abandoned: set[int] = set()
         self.evaluated = 0.0  # runs
-        self.steps = 0
         first_held = int(saved["learning"]) if saved else len(lanes)
         places = (at for at in range(first_held, len(lanes)) if lanes[at])
         self.held = [_restored(saved or {}, at) for at in places]
+        self.steps = np.zeros(len(lanes), np.intp)
+        self.steps[[run.lane for run in self.held]] = [run.steps for run in self.held]
         self.learning = Batch(lanes[:first_held], saved, spill) if any(lanes[:first_held]) else None
 
     def blocks(self) -> Iterator[list[Run]]:
         since = monotonic()
         if self.learning:
             self.learning.abandoned = self.abandoned
+            places = [at for at, lane in enumerate(self.learning.lanes) if lane]
             for runs in self.learning.blocks():
-                self.held, self.steps = self.held + runs, self.learning.steps
+                self.held += runs
+                self.steps[places] = self.learning.steps[places]
                 if monotonic() - since > WAIT_SECONDS:
                     yield from self._release()
                     since = monotonic()

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from rlexp.agents.base import WEIGHTS
-from rlexp.core.arrays import Array
+from rlexp.core.arrays import Array, Ints
 from rlexp.registry.config import Config
 
 FINDINGS = "findings"  # the array that holds what a batch agent found in its data, as JSON
@@ -43,6 +43,7 @@ class BatchOfRuns(Protocol):
 
     lanes: list[Lane | None]
     abandoned: set[int]  # the places of lanes that are no longer wanted, and need not be finished
+    steps: Ints  # that each lane has taken by the latest block, as far as they are counted
 
     def blocks(self) -> Iterator[list[Run]]:
         """Work to the end, yielding the newly finished runs, if any, many times a second."""
@@ -53,10 +54,6 @@ class BatchOfRuns(Protocol):
     @property
     def progress(self) -> float:
         """How much of the work is done, in runs."""
-
-    @property
-    def steps(self) -> int:
-        """The steps of its longest run so far, which show progress while no episode ends."""
 
 
 def snapshots_of(name: str) -> str:

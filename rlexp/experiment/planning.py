@@ -1,6 +1,6 @@
 """Sharing runs among batches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from heapq import heapreplace
 from math import ceil
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rlexp.engine.footprint import run_bytes, step_nanoseconds, tick_nanoseconds
 from rlexp.engine.runs import Lane
+from rlexp.experiment.pruning import Pruning
 from rlexp.registry import build
 from rlexp.registry.config import Config
 
@@ -23,6 +24,7 @@ class Job:
     lanes: list[Lane | None]
     checkpoint: Path | None = None
     abandons_diverged: bool = False
+    prunings: Sequence[Pruning] = ()
 
     @property
     def live(self) -> list[Lane]:
@@ -31,7 +33,7 @@ class Job:
     def by_configuration(self) -> list["Job"]:
         configs = dict.fromkeys(lane.config for lane in self.live)
         apart = ([lane for lane in self.live if lane.config is config] for config in configs)
-        return [Job([*lanes], abandons_diverged=self.abandons_diverged) for lanes in apart]
+        return [replace(self, lanes=[*lanes], checkpoint=None) for lanes in apart]
 
 
 def widest_batch(config: Config, remote: bool = False) -> int:
@@ -44,8 +46,13 @@ def widest_batch(config: Config, remote: bool = False) -> int:
     return max(int(lanes), 1 if config.data else 2)  # a lone run is padded to two lanes anyway
 
 
-def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]:
-    """As few batches as keep the workers evenly busy, since each pays for its own ticks."""
+def plan(
+    lanes: Iterable[Lane], workers: int, remote: bool = False, pruned: bool = False
+) -> list[Job]:
+    """As few batches as keep the workers evenly busy, since each pays for its own ticks.
+
+    To be `pruned`, a configuration's runs stay together.
+    """
     structures: dict[Config, str] = {}
     by_structure: dict[str, list[Lane]] = {}
     for lane in lanes:
@@ -55,7 +62,9 @@ def plan(lanes: Iterable[Lane], workers: int, remote: bool = False) -> list[Job]
     fewest = [_Kind.of(group, remote) for group in by_structure.values()]
     kinds = min(fewest, _evened(fewest, workers), key=lambda kinds: _duration(kinds, workers))
     kinds.sort(key=lambda kind: -kind.nanoseconds)
-    return [job for kind in kinds for job in _jobs(kind.lanes, kind.batches, workers)]
+    return [
+        job for kind in kinds for job in _jobs(kind.lanes, kind.batches, 1 if pruned else workers)
+    ]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from rlexp.experiment.cluster import remote_executor
 from rlexp.experiment.cores import usable_cores
 from rlexp.experiment.dispatch import Dispatch, Progress
 from rlexp.experiment.planning import plan
+from rlexp.experiment.pruning import Pruning
 from rlexp.results.folder import INDEX, SUMMARY, FileHeld, Folder
 from rlexp.results.manifest import Manifest
 from rlexp.results.records import Record
@@ -59,15 +60,23 @@ class Session:
         self.latest: Stored | None = None  # what summary.csv is to describe
         self.has_summary = True
 
-    def run(self, spec: Spec, confirmations: Sequence[tuple[str, Entry]] = ()) -> Stored:
+    def run(
+        self,
+        spec: Spec,
+        confirmations: Sequence[tuple[str, Entry]] = (),
+        prunings: Sequence[Pruning] = (),
+    ) -> Stored:
         entries = [*spec.entries, *(entry for _, entry in confirmations)]
         unseen = {e.config.name: e.config for e in entries if e.config.name not in self.run_infos}
         late_inputs.set_aside_outdated(self.folder, unseen.values())
         self.latest, missing = None, self.writer.begin(entries)
+        prunings = [pruning.tightened(self.run_infos) for pruning in prunings]
+        lost = {name for p in prunings for name in p.trials if p.is_noted(self.folder, name)}
         wanted = {
             (entry.config.name, run): Lane(entry.config, run)
             for entry in entries
-            if not (self.abandons_diverged and self._has_diverged(entry))
+            if entry.config.name not in lost
+            and not (self.abandons_diverged and self._has_diverged(entry))
             for run in missing.get(entry.config.name, ())
         }
         # The index comes before the runs, so that an unfinished command can be read.
@@ -75,7 +84,7 @@ class Session:
         if wanted or not self.folder.holds(path, index):
             self._withdraw_summary()
             self.folder.write(path, index)
-        failures = self._compute(wanted) if wanted else {}
+        failures = self._compute(wanted, prunings) if wanted else {}
         if not path.exists():
             raise RunError(
                 f"{self.folder.path} was moved or emptied during the run. The runs that finished "
@@ -106,10 +115,15 @@ class Session:
             with suppress(FileHeld):  # `write_summary` tries again
                 self.folder.withdraw(self.folder.path / SUMMARY)
 
-    def _compute(self, wanted: dict[checkpoints.Address, Lane]) -> dict[str, str]:
+    def _compute(
+        self, wanted: dict[checkpoints.Address, Lane], prunings: Sequence[Pruning]
+    ) -> dict[str, str]:
         jobs = [] if self.executor else checkpoints.begun(self.folder, wanted)
-        jobs += plan(wanted.values(), self.workers, remote=bool(self.executor))
-        jobs = [replace(job, abandons_diverged=self.abandons_diverged) for job in jobs]
+        jobs += plan(wanted.values(), self.workers, bool(self.executor), bool(prunings))
+        jobs = [
+            replace(job, abandons_diverged=self.abandons_diverged, prunings=prunings)
+            for job in jobs
+        ]
         dispatch = Dispatch(jobs, self.progress)
         if self.executor:
             dispatch.run(RemoteBackend(self.folder, dispatch.report, self.executor, self.workers))

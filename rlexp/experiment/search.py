@@ -1,5 +1,6 @@
 """`rlexp tune`: every method's search, side by side, so that their trials share batches."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rlexp.analysis.summary import SPANS, By, summarize
 from rlexp.core.errors import InputError
+from rlexp.experiment.pruning import Pruning
 from rlexp.experiment.runner import Session
 from rlexp.experiment.tuning import check_size, on_fresh_seeds
 from rlexp.results import searches
@@ -103,7 +105,7 @@ def tune(session: Session, plan: Plan) -> Stored:
     _count_all_rounds(session, sum(map(plan.runs_of, plan.spec.entries)))
     for count in plan.rounds():
         asked = [study.ask(count, plan.stage(study.method, 0)[1]) for study in studies]
-        _run(session, plan.spec, studies, asked)
+        _run_pruned(session, plan.spec, studies, asked)
         for study in studies:
             study.tell()
     for number in range(1, len(SHARES)):
@@ -126,12 +128,36 @@ def _count_all_rounds(session: Session, expected: int) -> None:
     progress, session.progress = session.progress, overall
 
 
-def _run(
+def _run_pruned(
     session: Session, spec: Spec, studies: Sequence["Study"], asked: Sequence[list[Entry]]
+) -> None:
+    """A trial that two methods ask for is run to its end, since their limits differ."""
+    askers = Counter(name for some in asked for name in {entry.config.name for entry in some})
+    shared = {name for name, count in askers.items() if count > 1}
+    prunings = {
+        study: study.pruning(some, spared=shared)
+        for study, some in zip(studies, asked, strict=True)
+        if study.prunes and some
+    }
+    _run(session, spec, studies, asked, [*prunings.values()])
+    for study, pruning in prunings.items():
+        settled = pruning.tightened(session.run_infos)
+        losers = settled.losers(session.run_infos)
+        study.limit, study.pruned = settled.limit, study.pruned | losers
+        for name in losers:
+            settled.note(session.folder, name)
+
+
+def _run(
+    session: Session,
+    spec: Spec,
+    studies: Sequence["Study"],
+    asked: Sequence[list[Entry]],
+    prunings: Sequence[Pruning] = (),
 ) -> None:
     if not (entries := [entry for some in asked for entry in some]):
         return
-    stored = session.run(replace(spec, entries=_distinct(entries)))
+    stored = session.run(replace(spec, entries=_distinct(entries)), prunings=prunings)
     found = {summary.record.config: summary for summary in summarize(stored)}
     for study, some in zip(studies, asked, strict=True):
         study.summaries |= {entry.config.name: found[entry.config.name] for entry in some}

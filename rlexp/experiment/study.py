@@ -1,7 +1,7 @@
 """One method's search: Optuna proposes the trials, and the best of them earn more runs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -10,6 +10,7 @@ from optuna.distributions import FloatDistribution
 
 from rlexp.analysis.summary import By, Summary
 from rlexp.core.errors import InputError
+from rlexp.experiment.pruning import Pruning
 from rlexp.results.searches import Axis, Search, Trial
 from rlexp.spec.entries import Entry
 
@@ -35,6 +36,8 @@ class Study:
         self.asked: list[_Asked] = []
         self.told = 0
         self.summaries: dict[str, Summary] = {}  # by folder, over all of its runs so far
+        self.pruned: set[str] = set()
+        self.limit = math.inf  # on the steps of a new trial
         # With noisy scores, the multivariate sampler more often stays near a lucky early trial.
         sampler = optuna.samplers.TPESampler(
             seed=method.config.seed % 2**32, multivariate=False, constant_liar=True
@@ -49,6 +52,19 @@ class Study:
             point = [span.at(proposed[key]) for key, span in self.ranges.items()]
             self.asked.append(_Asked(point, self._entry_at(point)))
         return [replace(new.entry, runs=runs) for new in self.asked[self.told :] if new.entry]
+
+    @property
+    def prunes(self) -> bool:
+        """Whether more steps are sure to mean a worse score."""
+        method = self.method
+        scored_by_steps = method.metric == "steps" and self.by == "mean" and not method.maximize
+        return scored_by_steps and method.config.budget.unit == "episodes"
+
+    def pruning(self, asked: Sequence[Entry], spared: Set[str]) -> Pruning:
+        """A trial that has had its score keeps it, if it is asked for again."""
+        scored = self.summaries.keys() - self.pruned
+        trials = {entry.config.name for entry in asked} - scored - spared
+        return Pruning(frozenset(trials), asked[0].runs, self.limit)
 
     def tell(self) -> None:
         """Optuna would pass over a failed trial, so one without a score is told as the worst."""
@@ -93,8 +109,10 @@ class Study:
         return None
 
     def _loss(self, entry: Entry | None) -> float:
-        scores = self.summaries[entry.config.name].scores[self.by] if entry else None
-        if scores is None or not math.isfinite(mean := float(scores.mean())):
+        if not entry or entry.config.name in self.pruned:
+            return math.inf
+        mean = float(self.summaries[entry.config.name].scores[self.by].mean())
+        if not math.isfinite(mean):
             return math.inf
         return -mean if self.method.maximize else mean
 
@@ -113,8 +131,9 @@ class Study:
             return Trial(asked.point, None, 0, False, None)
         name, loss = asked.entry.config.name, self._loss(asked.entry)
         score = None if loss == math.inf else -loss if self.method.maximize else loss
-        diverged = self.summaries[name].diverged > 0
-        return Trial(asked.point, name, self.runs(asked.entry), diverged, score)
+        pruned = name in self.pruned
+        diverged = self.summaries[name].diverged > 0 and not pruned
+        return Trial(asked.point, name, self.runs(asked.entry), diverged, score, pruned)
 
     def _edges(self, point: list[float]) -> Iterator[str]:
         """The keys whose range should be wider. A key's own limit, as epsilon's 0, cannot be."""

@@ -10,13 +10,14 @@ from rlexp.engine.runs import BatchOfRuns, Run
 from rlexp.engine.start import start_batch
 from rlexp.experiment import checkpoints
 from rlexp.experiment.planning import Job
+from rlexp.experiment.pruning import Pruner
 from rlexp.results.folder import Folder
 from rlexp.results.run_files import RunFiles, RunInfo, encode
 
 SAVE_SECONDS = 10.0  # the least time between two saves of a batch
 SAVE_SHARE = 0.02  # the most of a worker's time that saving may take
 GRACE_SECONDS = 1.0  # for the other runs of a configuration that has diverged, to end by themselves
-Report = Callable[[float, int], None]  # a batch's `progress` and `steps`
+Report = Callable[[float, int], None]  # a batch's `progress`, and the steps of its longest run
 Finished = list[tuple[str, int, RunInfo]]
 
 
@@ -33,7 +34,10 @@ def blocks_of(job: Job, batch: BatchOfRuns) -> Iterator[list[Run]]:
     slowest of all, so a job that seeks only the best abandons them.
     """
     lost: dict[str, float] = {}  # when each configuration first diverged
+    pruners = [Pruner(pruning, batch) for pruning in job.prunings]
     for runs in batch.blocks():
+        for pruner in pruners:
+            pruner.prune(runs)
         for run in runs:
             if job.abandons_diverged and run.diverged and (lane := batch.lanes[run.lane]):
                 lost.setdefault(lane.config.name, monotonic())
@@ -57,7 +61,7 @@ def work_here(job: Job, folder: Folder, report: Report) -> Finished:
             for files in files_of(batch, runs):
                 folder.write_run(files)
                 finished.append((files.config, files.run, files.info))
-            report(batch.progress, batch.steps)
+            report(batch.progress, int(batch.steps.max()))
             if (began := monotonic()) > next_save and (saved := batch.save()):
                 checkpoints.save(folder, path, saved)
                 del saved  # or its arrays would outlive the batch's own

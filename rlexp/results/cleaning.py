@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rlexp.results.folder import CONFIG, Folder, reporting_disk_errors
+from rlexp.results.folder import CONFIG, PRUNED, Folder, reporting_disk_errors
 from rlexp.results.index import stored_records
 from rlexp.results.manifest import Manifest, runs_in
 from rlexp.results.records import Record
@@ -59,6 +59,7 @@ def _own_files(stored: Stored, record: Record) -> Iterator[Path]:
     for run in manifest.finished:
         files = {Path(run_path(stored.path, record.config, run, end)) for end in ("csv", "npz")}
         yield from filter(Path.exists, files.difference(manifest.foreign_files(run)))
+    yield from (stored.path / record.config).glob(PRUNED)
     yield stored.path / record.config / CONFIG
 
 

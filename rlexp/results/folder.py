@@ -21,6 +21,7 @@ from rlexp.results.run_files import RunFiles, run_path
 
 FORMAT = 2
 INDEX, CONFIG, SUMMARY, KEPT = "experiment.json", "config.json", "summary.csv", "kept"
+PRUNED = "pruned.json"
 INDEX_KEYS = {
     "name": str,
     "description": str,

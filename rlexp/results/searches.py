@@ -34,6 +34,7 @@ class Trial:
     runs: int
     diverged: bool
     score: float | None  # None for one that failed, which counts as the worst
+    pruned: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,4 +80,4 @@ def trial_table(searches: Sequence[Search]) -> tuple[list[dict[str, Any]], list[
         for number, trial in enumerate(search.trials)
     ]
     keys = dict.fromkeys(axis.name for search in searches for axis in search.axes)
-    return rows, ["method", "trial", *keys, "runs", "diverged", "score", "won", "config"]
+    return rows, ["method", "trial", *keys, "runs", "diverged", "pruned", "score", "won", "config"]

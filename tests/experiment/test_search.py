@@ -68,11 +68,11 @@ def test_a_search_that_is_stopped_carries_on_with_nothing_computed_twice(tmp_pat
     whole = rlexp.tune(walk, trials=20, out=tmp_path / "whole", workers=2)
     compute, batches = Session._compute, []
 
-    def stopping(self, wanted):
+    def stopping(self, wanted, prunings):
         batches.append(None if len(batches) == 1 else [*wanted])
         if batches[-1] is None:
             raise KeyboardInterrupt
-        return compute(self, wanted)
+        return compute(self, wanted, prunings)
 
     monkeypatch.setattr(Session, "_compute", stopping)
     with pytest.raises(KeyboardInterrupt):

@@ -31,7 +31,7 @@ class Fitting:
     def __init__(self, lanes: Sequence[Lane | None]) -> None:
         self.lanes = list(lanes)
         self.abandoned: set[int] = set()
-        self.progress, self.steps = 0.0, 0
+        self.progress, self.steps = 0.0, np.zeros(len(lanes), np.intp)
 
     def blocks(self) -> Iterator[list[Run]]:
         live = {place: lane for place, lane in enumerate(self.lanes) if lane}

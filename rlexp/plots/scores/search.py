@@ -43,7 +43,8 @@ def _draw(found: Search, record: Record, title: str) -> Sheet:
     scores = np.array([trial.score for trial in found.trials], float)
     runs = np.array([trial.runs for trial in found.trials])
     low, high = score_limits(scores, record.maximize)
-    shown, failed = (low <= scores) & (scores <= high), np.isnan(scores)
+    pruned = np.array([trial.pruned for trial in found.trials])
+    shown, failed = (low <= scores) & (scores <= high), np.isnan(scores) & ~pruned
     counts = np.unique(runs[shown])
     dots = [
         (f"{count:,} run{'s' * int(count > 1)}", shown & (runs == count), _dot(place, len(counts)))
@@ -51,7 +52,11 @@ def _draw(found: Search, record: Record, title: str) -> Sheet:
     ]
     dots.append(("winner", np.arange(len(runs)) == found.winner, WINNER))
     worst = [
-        ("off the scale", ~shown & ~failed, OFF_SCALE | {"marker": "^v"[record.maximize]}),
+        (
+            "off the scale" + ", or pruned" * bool(pruned.any()),
+            ~shown & ~failed,
+            OFF_SCALE | {"marker": "^v"[record.maximize]},
+        ),
         ("diverged, or no score", failed, shared.DIVERGED | {"color": GREY}),
     ]
     dots, worst = ([kind for kind in kinds if kind[1].any()] for kinds in (dots, worst))
