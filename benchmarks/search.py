@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -43,7 +44,8 @@ def outcome(command, spec):
         arguments = sys.executable, "-m", "rlexp", command, path, "--out", out, "--quiet"
         subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
         seconds, cpu = perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
-        results, everything = rlexp.load(out), rlexp.load(out, all=True).stored
+        with warnings.catch_warnings(action="ignore"):  # that pruned trials are unfinished
+            results, everything = rlexp.load(out), rlexp.load(out, all=True).stored
         (best,) = (record for record in results.stored.records if record.config == results.best())
         infos = (info for one in everything.records for info in everything.run_infos(one).values())
         winner = {key: best.flat[f"agent.{key}"] for key in RANGES}
