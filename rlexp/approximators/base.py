@@ -99,7 +99,7 @@ class Approximator(PerLane):
         return self.zeros()
 
     def trace(self) -> Trace:
-        return Trace(self)
+        return Trace(self.w)
 
     def weights(self, lanes: Ints) -> Floats:
         """A copy of these lanes' weights."""

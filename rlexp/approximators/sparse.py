@@ -111,8 +111,8 @@ class SparseLinear(Approximator):
 
     def trace(self) -> Trace:
         if self.lazy or self.w.shape[1] < LAZY_FROM:
-            return Trace(self)
-        self.lazy = LazyTrace(self)
+            return Trace(self.w)
+        self.lazy = LazyTrace(self.w)
         return self.lazy
 
     def weights(self, lanes: Ints) -> Floats:

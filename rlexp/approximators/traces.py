@@ -2,21 +2,21 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from rlexp.approximators.directions import Direction, Gradient
 from rlexp.core.arrays import Floats, Ints
 from rlexp.core.lanes import PerLane
 
 if TYPE_CHECKING:
-    from rlexp.approximators.base import Approximator
     from rlexp.approximators.sparse import SparseGradient
 
 
 class Trace(Direction, PerLane):
-    """The vector z, beside the weights of `values`."""
+    """The vector z, beside the weights w."""
 
-    def __init__(self, values: "Approximator") -> None:
-        self.values = values
-        self.z = values.zeros()
+    def __init__(self, w: Floats) -> None:
+        self.w, self.z = w, np.zeros_like(w)
 
     def decay(self, factor: Floats) -> None:
         self.z *= factor[:, None]
@@ -35,7 +35,7 @@ class Trace(Direction, PerLane):
         vector += scale[:, None] * self.z
 
     def add_to_weights(self, scale: Floats) -> None:
-        self.add_to(self.values.w, scale)
+        self.add_to(self.w, scale)
 
     def clear(self, lanes: Ints) -> None:
         self.z[lanes] = 0.0

@@ -1,11 +1,13 @@
 """What a worker does with a job, here or on another machine."""
 
+import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from time import monotonic
 
 from threadpoolctl import threadpool_limits
 
+from rlexp.engine.footprint import run_bytes
 from rlexp.engine.runs import BatchOfRuns, Run
 from rlexp.engine.start import start_batch
 from rlexp.experiment import checkpoints
@@ -17,6 +19,7 @@ from rlexp.results.run_files import RunFiles, RunInfo, encode
 SAVE_SECONDS = 10.0  # the least time between two saves of a batch
 SAVE_SHARE = 0.02  # the most of a worker's time that saving may take
 GRACE_SECONDS = 1.0  # for the other runs of a configuration that has diverged, to end by themselves
+LARGE_BYTES = 20e6  # of a batch whose memory is worth a pass of the garbage collector
 Report = Callable[[float, int], None]  # a batch's `progress`, and the steps of its longest run
 Finished = list[tuple[str, int, RunInfo]]
 
@@ -67,6 +70,7 @@ def work_here(job: Job, folder: Folder, report: Report) -> Finished:
                 del saved  # or its arrays would outlive the batch's own
                 next_save = began + max(SAVE_SECONDS, (monotonic() - began) / SAVE_SHARE)
     del batch  # which closes its file of rows
+    _release(job)
     checkpoints.remove(path)
     return finished
 
@@ -80,4 +84,12 @@ def work_elsewhere(job: Job, cancelled: Callable[[], bool]) -> list[RunFiles]:
             files += files_of(batch, runs)
             if cancelled():
                 raise CancelledError
+    del batch
+    _release(job)
     return files
+
+
+def _release(job: Job) -> None:
+    """A plugin's objects may refer to each other. Python collects those by number, not by size."""
+    if len(job.lanes) * run_bytes(job.live[0].config) > LARGE_BYTES:
+        gc.collect()

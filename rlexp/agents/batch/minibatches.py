@@ -1,5 +1,6 @@
 """Gradient steps on minibatches of the data."""
 
+import weakref
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -49,7 +50,8 @@ class Trained(Regressor):
 
     def __init__(self, agent: Stepping, outputs: int, name: str = "weights") -> None:
         super().__init__(agent.features, outputs)
-        self.agent, self.approximator = agent, agent.approximator(name, outputs)
+        self.agent: Stepping = weakref.proxy(agent)  # a cycle would keep each run's data alive
+        self.approximator = agent.approximator(name, outputs)
         del agent.approximators[name]  # it is stored as a regressor's weights
         self.optimizer = agent.make_optimizer(self.approximator.w)
         self.publish()
