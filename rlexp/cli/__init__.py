@@ -35,7 +35,7 @@ def main() -> None:
 def _run_command() -> None:
     for name in THREAD_VARIABLES:
         os.environ.setdefault(name, "1")
-    gc.set_threshold(50_000)  # imports make many objects and little garbage
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
     protect_streams()
     warnings.showwarning = _show_warning
     from rlexp.cli.commands import app
