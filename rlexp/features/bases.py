@@ -36,8 +36,9 @@ def products(factors: Array) -> Array:
 
 def powers(base: Array, order: int) -> Array:
     """base^0 to base^order, as [N, order + 1, L]."""
-    result = np.ones((order + 1, *base.shape), base.dtype)
-    for k in range(order):
+    result = np.empty((order + 1, *base.shape), base.dtype)
+    result[0], result[1:2] = 1, base
+    for k in range(1, order):
         np.multiply(result[k], base, out=result[k + 1])
     return result.swapaxes(0, 1)
 
