@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlexp.core.arrays import Floats
+from rlexp.core.arrays import Bools, Floats
 from rlexp.core.products import vecdot
 
 
@@ -21,6 +21,10 @@ class Direction:
     def add_to(self, vector: Floats, scale: Floats) -> None:
         """vector += scale × direction"""
         raise NotImplementedError
+
+    def mark(self, marks: Bools) -> None:
+        """Set at least the entries that `add_to` changes."""
+        marks[:] = True
 
     def as_vector(self, like: Floats) -> Floats:
         """A vector that the caller may overwrite."""
@@ -56,6 +60,9 @@ class Scaled(Direction):
     def add_to(self, vector: Floats, scale: Floats) -> None:
         self.direction.add_to(vector, scale * self.scale)
 
+    def mark(self, marks: Bools) -> None:
+        self.direction.mark(marks)
+
 
 @dataclass(slots=True)
 class Sum(Direction):
@@ -65,6 +72,10 @@ class Sum(Direction):
     def add_to(self, vector: Floats, scale: Floats) -> None:
         self.first.add_to(vector, scale)
         self.second.add_to(vector, scale)
+
+    def mark(self, marks: Bools) -> None:
+        self.first.mark(marks)
+        self.second.mark(marks)
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """A trace on binary features that costs the active features instead of all weights."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,10 +30,13 @@ class LazyTrace(Trace):
     def decay(self, factor: Floats) -> None:
         self.size *= factor
         for lane in (self.size < FOLD_BELOW).nonzero()[0].tolist():
-            z, w = self.z[lane], self.w[lane]
-            w += self.owed[lane] * z
-            z *= self.size[lane]
+            self.fold(lane)
             self.size[lane], self.owed[lane] = 1.0, 0.0
+
+    def fold(self, lane: int) -> None:
+        z, w = self.z[lane], self.w[lane]
+        w += self.owed[lane] * z
+        z *= self.size[lane]
 
     def add(self, gradient: Direction, scale: Floats) -> None:
         change = scale / self.size
@@ -59,3 +63,29 @@ class LazyTrace(Trace):
 
     def clear(self, lanes: Ints) -> None:
         self.size[lanes] = 0.0  # the next decay folds them
+
+
+class MarkedTrace(LazyTrace):
+    """Among very many weights, few have a trace. It marks those, and folds no others."""
+
+    def __init__(self, w: Floats) -> None:
+        super().__init__(w)
+        self.marks = np.zeros(w.shape, bool)
+
+    def fold(self, lane: int) -> None:
+        z, w, marks = self.z[lane], self.w[lane], self.marks[lane]
+        if not math.isfinite(self.owed[lane]):  # then even a trace of 0 changes its weight
+            marks[:] = True
+        (cells,) = marks.nonzero()
+        trace = z[cells]
+        w[cells] += self.owed[lane] * trace
+        trace *= self.size[lane]
+        z[cells], marks[cells] = trace, trace != 0
+
+    def add(self, gradient: Direction, scale: Floats) -> None:
+        super().add(gradient, scale)
+        gradient.mark(self.marks)
+
+    def replace(self, gradient: "SparseGradient") -> None:
+        super().replace(gradient)
+        gradient.mark(self.marks)

@@ -12,14 +12,15 @@ import numpy as np
 
 from rlexp.approximators.base import Approximator, Forward
 from rlexp.approximators.directions import Direction, Gradient
-from rlexp.approximators.lazy_trace import LazyTrace
+from rlexp.approximators.lazy_trace import LazyTrace, MarkedTrace
 from rlexp.approximators.traces import Trace
-from rlexp.core.arrays import Array, Floats, Ints
+from rlexp.core.arrays import Array, Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from rlexp.features.base import Features
 
 LAZY_FROM = 256  # weights; with fewer, a trace that touches them all is cheaper
+MARKED_FROM = 50_000  # weights; with fewer, marking costs more than it spares
 total = np.add.reduce  # over the leading axis, which is by far the fastest
 add_at = np.add.at  # counts a repeated cell twice; only fast, and right, on flat arguments
 
@@ -37,6 +38,9 @@ class SparseGradient(Gradient):
     def add_to(self, vector: Floats, scale: Floats) -> None:
         amounts = scale[None].repeat(len(self.cells), 0)
         add_at(vector.ravel(), self.cells.ravel(), amounts.ravel())
+
+    def mark(self, marks: Bools) -> None:
+        marks.ravel()[self.cells] = True
 
 
 @dataclass(slots=True)
@@ -60,6 +64,10 @@ class RowGradient(Direction):
         changed += change
         row = _row_type(self.width)
         vector.view(row).put(self.rows, changed.view(row), "clip")
+
+    def mark(self, marks: Bools) -> None:
+        for output in range(len(self.amounts)):
+            SparseGradient(self.rows * self.width + output).mark(marks)
 
 
 class SparseLinear(Approximator):
@@ -112,7 +120,7 @@ class SparseLinear(Approximator):
     def trace(self) -> Trace:
         if self.lazy or self.w.shape[1] < LAZY_FROM:
             return Trace(self.w)
-        self.lazy = LazyTrace(self.w)
+        self.lazy = (LazyTrace if self.w.shape[1] < MARKED_FROM else MarkedTrace)(self.w)
         return self.lazy
 
     def weights(self, lanes: Ints) -> Floats:

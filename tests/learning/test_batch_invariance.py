@@ -8,11 +8,18 @@ import pytest
 from learning_kit import configure
 from registry import SPECS
 
+from rlexp.approximators import sparse
 from rlexp.engine.batch import Batch, Lane
 from rlexp.engine.evaluation import evaluate
 from rlexp.registry import build
 
 WATCHED = {"snapshots": ["11 steps", "2 episodes"], "visits": True, "record_every": 3}
+LAZY = {name: spec for name, spec in SPECS.items() if name.endswith("-lazy")}
+LAZY["few tiles are visited"] = {
+    "env": "puddle_world",
+    "agent": {"name": "sarsa", "alpha": 0.02, "gamma": 0.9, "lambda": 0.01},
+    "max_episode_steps": 30,
+}
 
 
 def bits(run):
@@ -75,6 +82,14 @@ def check(config, ticks=5):
 def test_alone_together_and_interrupted(name):
     budget = {"steps": 30} if list(SPECS).index(name) % 2 else {"episodes": 5}
     check(configure(**SPECS[name], **WATCHED, **budget))
+
+
+@pytest.mark.parametrize("name", LAZY)
+def test_folding_only_the_marked_weights_of_a_trace_changes_no_bit(name, monkeypatch):
+    config = configure(**LAZY[name], steps=80)
+    whole = Batch(crowd(config)).run()
+    monkeypatch.setattr(sparse, "MARKED_FROM", 0)
+    assert list(map(bits, check(config))) == list(map(bits, whole))
 
 
 @pytest.mark.parametrize(
