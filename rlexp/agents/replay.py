@@ -150,7 +150,9 @@ class Replaying(ValueBased):
         if not settings["buffer"]:
             return one
         updates = settings["updates"] / settings["update_every"]
-        return float(one * (0.3 + updates * (0.5 + settings["batch_size"] / 50)))
+        # A network's samples share one pass over its weights. Linear ones are each encoded anew.
+        samples = settings["batch_size"] / (1 if problem.features.linear else 50)
+        return float(one * (0.3 + updates * (0.5 + samples)))
 
     @classmethod
     def tick_nanoseconds(cls, settings: Settings) -> float:

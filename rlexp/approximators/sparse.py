@@ -161,13 +161,19 @@ class SparseForward(Forward):
     def __init__(self, linear: SparseLinear, rows: Ints, w: Floats) -> None:
         self.linear, self.rows = linear, rows  # [K, L, B]
         # One tiling at a time, so that the order of the sum is the same for any L and B.
-        values = sum(w.reshape(-1, linear.width).take(active, 0) for active in rows)
-        self.values = np.asarray(values).mT[:, : linear.outputs]
+        table = w.reshape(-1, linear.width)
+        values = table.take(rows[0], 0, mode="clip")
+        for active in rows[1:]:
+            values += table.take(active, 0, mode="clip")
+        self.values = values.mT[:, : linear.outputs]
 
     def backward(self, errors: Floats) -> Direction:
-        lane, action, sample = errors.nonzero()
-        cells = self.rows[:, lane, sample] * self.linear.width + action
-        return SparseSum(cells, lane, errors[lane, action, sample])
+        (terms,) = (errors != 0).ravel().nonzero()  # far quicker than on three axes
+        lane, action, sample = np.unravel_index(terms, errors.shape)
+        cells = self.rows.reshape(len(self.rows), -1).take(lane * errors.shape[2] + sample, 1)
+        cells *= self.linear.stride
+        cells += action
+        return SparseSum(cells, lane, errors.take(terms))
 
     def last_layer(self, weights: Floats) -> Forward:
         return SparseForward(self.linear, self.rows, weights)

@@ -50,6 +50,11 @@ def test_workers_get_one_batch_each_with_an_even_share_of_every_step_size(worker
     assert shares == [[120 // workers] * 3] * workers
 
 
+def test_a_few_runs_with_replay_on_tiles_use_both_workers():
+    agent = {"name": "q_learning", "alpha": 0.1, "buffer": 100}
+    assert len(plan(lanes_of(CAR | {"agent": agent}, 30), workers=2)) == 2
+
+
 def test_a_few_cheap_runs_are_not_split_up():
     assert len(plan(lanes_of(CAR, 6), workers=8)) == 1
 

@@ -67,7 +67,7 @@ class QLearning(MinibatchTD):
 
     def bootstrap(self, choosing: Floats, valuing: Floats) -> Floats:
         if choosing is valuing:
-            best: Floats = np.maximum.reduce(valuing, 1, keepdims=True)
+            best: Floats = np.maximum.reduce(np.ascontiguousarray(valuing), 1, keepdims=True)
             return best
         return np.take_along_axis(valuing, choosing.argmax(1, keepdims=True), 1)
 
