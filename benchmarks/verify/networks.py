@@ -37,11 +37,9 @@ def network_on_the_walk(trial: Trial) -> Rows:
 
 @check("lunar_lander", f"{SIMULATED}; {COURSE} reads 160")
 def lander_returns(trial: Trial) -> Rows:
-    """The reference is 17 runs of a plain NumPy loop on LunarLander-v3 that follows the course's
-    code, in float64 and with its time-outs taken for terminal states. None of them reached 160.
-    """
-    simulated, margin = 53, 40  # of a 95% interval
-    results = trial.run()
+    """The reference is what `benchmarks/peers/plain_lander.py 30` prints."""
+    simulated, margin = 15, 44  # of a 95% interval
+    results = trial.run(runs=30)
     found = score(results, "final")
     own_margin = score(results, "final_high") - found
     allowed = hypot(margin, own_margin)
